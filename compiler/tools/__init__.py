@@ -1,0 +1,1 @@
+"""What compiles, runs, checks and measures the generated code."""

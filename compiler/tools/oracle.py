@@ -1,0 +1,176 @@
+"""What a chain must return, from affine formulas on Python integers.
+
+The oracle defines the output bytes. It shares no code with the compiler's formulas, so that a
+mistake in either shows as a disagreement. Curves are y^2 = x^3 + a*x^2 + x, a point is its x-coordinate,
+and None is the point at infinity.
+"""
+
+from collections.abc import Callable, Sequence
+from enum import IntEnum
+
+from .fp2 import Fp2, Pair
+
+Point = Fp2 | None
+Isogeny = tuple[Fp2, Callable[[Fp2], Point]]
+"""The codomain's coefficient, and the map on finite points."""
+
+
+class Status(IntEnum):
+    """Why a chain refuses its input: the values of the NAME_ERROR_ macros, in the order of the checks."""
+
+    ENCODING = -1
+    SINGULAR = -2
+    ORDER = -3
+    POINT = -4
+
+
+class ChainError(ValueError):
+    """A chain refused its input."""
+
+    def __init__(self, status: Status) -> None:
+        super().__init__(f"{status.name}: {_MEANINGS[status]}")
+        self.status = status
+
+
+_MEANINGS = {
+    Status.ENCODING: "an element is not below p",
+    Status.SINGULAR: "the curve is singular",
+    Status.ORDER: "the kernel point does not have order ell^e",
+    Status.POINT: "a pushed point is in the kernel",
+}
+
+
+def chain(
+    p: int, ell: int, e: int, a: Pair, kernel_x: Pair, points_x: Sequence[Pair] = ()
+) -> tuple[Pair, tuple[Pair, ...]]:
+    """The codomain of the ell^e-isogeny with this kernel, and the images of the points.
+
+    Raises ChainError with the first status that applies.
+    """
+    if not all(0 <= part < p for element in (a, kernel_x, *points_x) for part in element):
+        raise ChainError(Status.ENCODING)
+    curve, kernel = Fp2(p, *a), Fp2(p, *kernel_x)
+    if curve**2 == 4:
+        raise ChainError(Status.SINGULAR)
+    if not has_order(curve, kernel, ell, e):
+        raise ChainError(Status.ORDER)
+    codomain, images = _whole_chain(curve, kernel, ell, e, [Fp2(p, *x) for x in points_x])
+    finite_images = tuple(image.pair for image in images if image is not None)
+    if len(finite_images) < len(images):
+        raise ChainError(Status.POINT)
+    return codomain.pair, finite_images
+
+
+def multiply(a: Fp2, x: Point, n: int) -> Point:
+    """[n]x for n >= 1, by Montgomery's ladder on fractions, which spares an inversion for each bit."""
+    if x is None:
+        return None
+    if x == 0:  # A differential addition cannot have (0, 0) as its difference.
+        return x if n % 2 else None
+    one = Fp2(a.p, 1)
+    low, high = (one, one - 1), (x, one)
+    for bit in bin(n)[2:]:
+        (x0, z0), (x1, z1) = low, high
+        total = (x0 * x1 - z0 * z1) ** 2, x * (x0 * z1 - x1 * z0) ** 2
+        u, v = high if bit == "1" else low
+        uu, uv, vv = u * u, u * v, v * v
+        double = (uu - vv) ** 2, 4 * uv * (uu + a * uv + vv)
+        low, high = (total, double) if bit == "1" else (double, total)
+    return _quotient(*low)
+
+
+def has_order(a: Fp2, x: Point, ell: int, e: int) -> bool:
+    """Whether x has order exactly ell^e, on the curve or on its twist."""
+    prime = 2 if ell == 4 else ell
+    bottom = multiply(a, x, ell**e // prime)
+    return bottom is not None and multiply(a, bottom, prime) is None
+
+
+def _whole_chain(a: Fp2, kernel: Fp2, ell: int, e: int, points: list[Point]) -> tuple[Fp2, list[Point]]:
+    """_walk, except that a 2-chain above (0, 0) starts with a negated 4-step: no 2-step fits there."""
+    if ell != 2 or e == 1 or multiply(a, kernel, 2 ** (e - 1)) != 0:
+        return _walk(a, kernel, ell, e, points)
+    a, images = _walk(a, multiply(a, kernel, 2 ** (e - 2)), 4, 1, [*points, kernel])
+    *points, rest = (None if x is None else -x for x in images)
+    return (-a, points) if e == 2 else _walk(-a, rest, 2, e - 2, points)
+
+
+def _walk(a: Fp2, kernel: Point, ell: int, e: int, points: list[Point]) -> tuple[Fp2, list[Point]]:
+    """e steps of degree ell. Halving the chain keeps the work at e log e operations."""
+    assert kernel is not None, "the order was checked"
+    if e == 1:
+        a, image = _step(a, kernel, ell)
+        return a, [None if x is None else image(x) for x in points]
+    first, second = e // 2, e - e // 2
+    a, (*points, rest) = _walk(a, multiply(a, kernel, ell**second), ell, first, [*points, kernel])
+    return _walk(a, rest, ell, second, points)
+
+
+def _step(a: Fp2, k: Fp2, ell: int) -> Isogeny:
+    if ell == 2:
+        return _two_at_origin(a) if k == 0 else _two(k)
+    if ell == 4:
+        return _four_above_origin(a, k) if k**2 == 1 else _four(k)
+    return _odd(a, k, ell)
+
+
+def _two(k: Fp2) -> Isogeny:
+    return 2 - 4 * k**2, lambda x: _quotient(x * (k * x - 1), x - k)
+
+
+def _two_at_origin(a: Fp2) -> Isogeny:
+    """x -> t = x + a + 1/x maps onto y^2 = t(t - a - 2)(t - a + 2); then a root r moves to 0."""
+    roots = (Fp2(a.p, 0), a + 2, a - 2)
+    # The three products multiply to -16(a^2 - 4)^2, a square, so one of them is a square too.
+    r, q = next(
+        (r, q)
+        for i, r in enumerate(roots)
+        if (q := ((r - roots[i - 1]) * (r - roots[i - 2])).sqrt()) is not None
+    )
+    return (3 * r - 2 * a) / q, lambda x: _quotient(x**2 + (a - r) * x + 1, q * x)
+
+
+def _four(k: Fp2) -> Isogeny:
+    def image(x: Fp2) -> Point:
+        return _quotient(
+            x * (k * x - 1) ** 2 * ((k**2 + 1) * x - 2 * k), (x - k) ** 2 * (k**2 + 1 - 2 * k * x)
+        )
+
+    return 4 * k**4 - 2, image
+
+
+def _four_above_origin(a: Fp2, k: Fp2) -> Isogeny:
+    """k is 1 or -1, and (a, x) -> (k*a, k*x) moves it to 1."""
+    b = k * a
+
+    def image(x: Fp2) -> Point:
+        w = k * x
+        return _quotient((w + 1) ** 2 * (w**2 + b * w + 1), (2 - b) * w * (w - 1) ** 2)
+
+    return 2 * (b + 6) / (b - 2), image
+
+
+def _odd(a: Fp2, k: Fp2, ell: int) -> Isogeny:
+    """Costello and Hisil's form of Vélu's formulas."""
+    multiples = [k]
+    for _ in range(1, ell // 2):
+        last = multiples[-1]
+        if len(multiples) == 1:
+            multiples.append((k**2 - 1) ** 2 / (4 * k * (k**2 + a * k + 1)))
+        else:
+            multiples.append((last * k - 1) ** 2 / ((last - k) ** 2 * multiples[-2]))
+
+    def product(factor: Callable[[Fp2], Fp2]) -> Fp2:
+        result = Fp2(a.p, 1)
+        for multiple in multiples:
+            result *= factor(multiple)
+        return result
+
+    def image(x: Fp2) -> Point:
+        return _quotient(x * product(lambda m: x * m - 1) ** 2, product(lambda m: x - m) ** 2)
+
+    return product(lambda m: m) ** 2 * (a + 6 * sum(1 / m - m for m in multiples)), image
+
+
+def _quotient(numerator: Fp2, denominator: Fp2) -> Point:
+    return None if denominator == 0 else numerator / denominator
