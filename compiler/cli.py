@@ -1,0 +1,48 @@
+"""The `isogc` program: wires the commands together and turns errors into exit statuses."""
+
+import argparse
+import os
+import signal
+import sys
+from collections.abc import Sequence
+
+from . import __version__
+from .commands import presets
+from .commands.common import CommandError
+from .frontend import SpecError
+
+_COMMANDS = (presets,)
+_BAD_INPUT = 2
+
+
+def main(argv: Sequence[str] | None = None) -> int:
+    arguments = _parser().parse_args(argv)
+    try:
+        status: int = arguments.run(arguments)
+        sys.stdout.flush()
+    except SpecError as error:
+        print(error, file=sys.stderr)
+        return _BAD_INPUT
+    except CommandError as error:
+        print(f"isogc: error: {error}", file=sys.stderr)
+        return _BAD_INPUT
+    except KeyboardInterrupt:
+        return 128 + signal.SIGINT
+    except BrokenPipeError:
+        # The reader has left, as `head` does. Python would complain again when it flushes at exit.
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        return 128 + signal.SIGPIPE
+    return status
+
+
+def _parser() -> argparse.ArgumentParser:
+    parser = argparse.ArgumentParser(
+        prog="isogc",
+        description="Compile an isogeny computation into constant-time, vectorised C.",
+        epilog="To start: isogc build p751_4 -o build",
+    )
+    parser.add_argument("--version", action="version", version=f"isogc {__version__}")
+    subparsers = parser.add_subparsers(title="commands", metavar="COMMAND", required=True)
+    for command in _COMMANDS:
+        command.register(subparsers)
+    return parser

@@ -1,0 +1,1 @@
+"""One module for each command. Each has register(subparsers), and imports heavy parts only when it runs."""

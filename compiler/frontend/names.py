@@ -1,0 +1,76 @@
+"""Block names become C functions, macro prefixes and file names; this checks that they can."""
+
+import re
+from collections.abc import Sequence
+from functools import cache
+from importlib.resources import files
+
+from .errors import SpecError
+from .syntax import Word
+
+MAX_NAME_LENGTH = 64
+
+_IDENTIFIER = re.compile(r"[A-Za-z][A-Za-z0-9_]*")
+_RESERVED_FAMILIES = re.compile(
+    r"""\w+_t                                   # POSIX keeps these for types
+      | U?INT\w*_(MIN|MAX|WIDTH|C)              # stdint.h
+      | (atomic|memory_order|pthread|sched|posix|omp|GOMP|kmp|bit|signature)_\w+
+    """,
+    re.VERBOSE,
+)
+_FUNCTION_SUFFIXES = ("_backend", "_use_backend", "_selftest", "_with")
+
+
+def check_names(names: Sequence[Word]) -> None:
+    """The libraries of one spec must fit in one directory and link into one program."""
+    for index, name in enumerate(names):
+        _check_usable(name)
+        for earlier in names[:index]:
+            _check_distinct(earlier, name)
+
+
+@cache
+def _reserved_names() -> frozenset[str]:
+    text = files(__package__).joinpath("reserved_names.txt").read_text(encoding="utf-8")
+    return frozenset(re.sub(r"#.*", "", text).split())
+
+
+def _check_usable(name: Word) -> None:
+    text = name.text
+    if len(text) > MAX_NAME_LENGTH:
+        raise SpecError(name.position, f"the name is longer than {MAX_NAME_LENGTH} characters", "shorten it")
+    if not _IDENTIFIER.fullmatch(text):
+        raise SpecError(
+            name.position,
+            f"{text!r} cannot be the name of a C function",
+            "use ASCII letters, digits and '_', and start with a letter",
+        )
+    if text.lower().startswith("isogc"):
+        raise SpecError(
+            name.position,
+            f"the name '{text}' is reserved",
+            "the generated code keeps names that start with 'isogc' for itself; choose another",
+        )
+    if text in _reserved_names() or _RESERVED_FAMILIES.fullmatch(text):
+        raise SpecError(
+            name.position,
+            f"the name '{text}' is reserved by C, C++ or their libraries",
+            f"choose another, such as 'my_{text}_chain'",
+        )
+
+
+def _check_distinct(earlier: Word, name: Word) -> None:
+    where = f"'{earlier.text}' on line {earlier.position.line}"
+    if name.text.lower() == earlier.text.lower():
+        raise SpecError(
+            name.position,
+            f"the name '{name.text}' repeats {where}",
+            "give each block its own name; they must differ by more than letter case",
+        )
+    shorter, longer = sorted((earlier.text, name.text), key=len)
+    if any(longer == shorter + suffix for suffix in _FUNCTION_SUFFIXES) or longer == f"{shorter}_use":
+        raise SpecError(
+            name.position,
+            f"the functions of '{name.text}' would clash with those of {where}",
+            "rename one of the blocks",
+        )
