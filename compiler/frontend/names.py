@@ -12,12 +12,13 @@ MAX_NAME_LENGTH = 64
 
 _IDENTIFIER = re.compile(r"[A-Za-z][A-Za-z0-9_]*")
 _RESERVED_FAMILIES = re.compile(
-    r"""\w+_t                                   # POSIX keeps these for types
-      | U?INT\w*_(MIN|MAX|WIDTH|C)              # stdint.h
-      | (atomic|memory_order|pthread|sched|posix|omp|GOMP|kmp|bit|signature)_\w+
+    r"""u?int(_least|_fast)?\d+_t | U?INT\w*_(MIN|MAX|WIDTH|C)   # stdint.h
+      | (bit|signature)_[A-Z0-9]\w*                             # cpuid.h
+      | (atomic|memory_order|pthread|posix|GOMP|kmp)_\w+
     """,
     re.VERBOSE,
 )
+_FLOAT_WIDTH_SUFFIX = re.compile(r"f(32|64|128)x?$")  # math.h has expf32, expf64x, ... beside exp
 _FUNCTION_SUFFIXES = ("_backend", "_use_backend", "_selftest", "_with")
 
 
@@ -51,11 +52,11 @@ def _check_usable(name: Word) -> None:
             f"the name '{text}' is reserved",
             "the generated code keeps names that start with 'isogc' for itself; choose another",
         )
-    if text in _reserved_names() or _RESERVED_FAMILIES.fullmatch(text):
+    if _FLOAT_WIDTH_SUFFIX.sub("", text) in _reserved_names() or _RESERVED_FAMILIES.fullmatch(text):
         raise SpecError(
             name.position,
             f"the name '{text}' is reserved by C, C++ or their libraries",
-            f"choose another, such as 'my_{text}_chain'",
+            f"choose another, such as 'my_{text}'",
         )
 
 

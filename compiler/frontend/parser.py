@@ -1,5 +1,6 @@
 """Text to blocks and settings."""
 
+import re
 from dataclasses import replace
 from functools import cache
 from importlib.resources import files
@@ -20,8 +21,8 @@ _BLOCK_SHAPE = "a block looks like: chain NAME { p = 2^4 * 3^3 - 1  ell = 3  e =
 _HINTS = {
     "BLOCK_NAME": f"the block needs a name; {_BLOCK_SHAPE}",
     "EQUAL": "write a setting as KEY = VALUE",
-    "LBRACE": _BLOCK_SHAPE,
     "NUMBER": "expected a number or an expression",
+    "LBRACE": _BLOCK_SHAPE,
     "RPAR": "expected ')' or one of the operators + - * ^",
     "RSQB": "separate the items of a list with ',' and end it with ']'",
     "RBRACE": "expected KEY = VALUE or '}'; the operators are + - * ^ and comments start with #",
@@ -60,10 +61,13 @@ def _syntax_error(error: UnexpectedInput, text: str, filename: str, start: str) 
     else:
         offset = error.pos_in_stream or 0
         found = repr(error.token[:40] if isinstance(error, UnexpectedToken) else text[offset])
-    acceptable = error.interactive_parser.accepts()
+    position = Position.of_offset(filename, text, offset)
+    if re.fullmatch(r"\d,\d", text[max(offset - 2, 0) : offset + 1]):
+        return SpecError(position, f"unexpected {found}", "a number has no commas: write 25.8 or 1024")
+    acceptable = error.interactive_parser.accepts()  # type: ignore[no-untyped-call, unused-ignore]
     usual_hint = _BLOCK_SHAPE if start == "spec" else "write --set KEY=VALUE, once for each setting"
     hint = next((hint for terminal, hint in _HINTS.items() if terminal in acceptable), usual_hint)
-    return SpecError(Position.of_offset(filename, text, offset), f"unexpected {found}", hint)
+    return SpecError(position, f"unexpected {found}", hint)
 
 
 @v_args(inline=True)
