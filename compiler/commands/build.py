@@ -1,0 +1,45 @@
+"""isogc build: compile a spec into C."""
+
+import argparse
+import sys
+from pathlib import Path
+
+from .common import Subparsers, add_spec_arguments, print_json, specs_from
+from .output import write_generated
+
+
+def register(subparsers: Subparsers) -> None:
+    summary = "compile each block of a spec into NAME.c, NAME.h and NAME.json"
+    parser = subparsers.add_parser("build", help=summary, description=summary)
+    add_spec_arguments(parser)
+    parser.add_argument(
+        "-o",
+        "--output",
+        type=Path,
+        default=Path(),
+        metavar="DIR",
+        help="where to write; created if missing (default: the current directory)",
+    )
+    parser.add_argument("--dump", action="store_true", help="also print the kernels and the program (the IR)")
+    parser.set_defaults(run=run)
+
+
+def run(arguments: argparse.Namespace) -> int:
+    from ..driver import compile_library
+
+    libraries = [compile_library(spec) for spec in specs_from(arguments)]
+    files = {name: text for library in libraries for name, text in library.files.items()}
+    write_generated(arguments.output, files)
+
+    for library in libraries:
+        for note in library.notes:
+            print(f"note: {note}", file=sys.stderr)
+    paths = [str(arguments.output / name) for name in files]
+    if arguments.json:
+        dump = {"dump": [library.dump() for library in libraries]} if arguments.dump else {}
+        print_json({"files": paths, "libraries": [library.report for library in libraries], **dump})
+    elif arguments.dump:
+        print(*(library.dump().rstrip("\n") for library in libraries), sep="\n\n")
+    else:
+        print(*(f"wrote {path}" for path in paths), sep="\n")
+    return 0
