@@ -1,0 +1,64 @@
+"""Find the user's C compiler and run it."""
+
+import os
+import shlex
+import shutil
+import subprocess
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+_USUAL_NAMES = ("cc", "gcc", "clang")
+
+
+class ToolchainError(Exception):
+    """There is no C compiler, or it failed."""
+
+
+@dataclass(frozen=True)
+class Compiler:
+    """gcc or clang. The command may carry arguments, as $CC may."""
+
+    command: tuple[str, ...]
+
+    def version(self) -> str:
+        return self.run(["--version"]).partition("\n")[0]
+
+    def run(self, arguments: Sequence[str | Path]) -> str:
+        """Returns the standard output; raises ToolchainError with the diagnostics on a failure."""
+        command = [*self.command, *map(str, arguments)]
+        try:
+            done = subprocess.run(command, capture_output=True, text=True, errors="replace", check=False)
+        except OSError as error:
+            raise ToolchainError(f"cannot run the C compiler '{command[0]}': {error.strerror}") from error
+        if done.returncode != 0:
+            summary = f"the C compiler failed with status {done.returncode}: {shlex.join(command)}"
+            raise ToolchainError(f"{summary}\n{done.stderr}".rstrip())
+        return done.stdout
+
+    def shared_library(self, sources: Sequence[Path], output: Path, flags: Sequence[str] = ()) -> Path:
+        self.run(["-O2", "-fPIC", "-shared", *flags, *sources, "-o", output])
+        return output
+
+
+def find_compiler() -> Compiler:
+    """$CC if it is set, or else the first of cc, gcc and clang on the PATH."""
+    try:
+        chosen = tuple(shlex.split(os.environ.get("CC", "")))
+    except ValueError as error:
+        raise ToolchainError(f"cannot read $CC as a command: {error}") from error
+    if chosen:
+        if shutil.which(chosen[0]) is None:
+            raise ToolchainError(f"$CC names '{chosen[0]}', which is not a program on the PATH")
+        return Compiler(chosen)
+    for name in _USUAL_NAMES:
+        if shutil.which(name):
+            return Compiler((name,))
+    raise ToolchainError("no C compiler found; install gcc or clang, or name one in $CC")
+
+
+def write_sources(files: Mapping[str, str], directory: Path) -> list[Path]:
+    """Writes the files and returns the paths of those to compile."""
+    for name, text in files.items():
+        (directory / name).write_text(text, encoding="utf-8")
+    return [directory / name for name in files if name.endswith(".c")]

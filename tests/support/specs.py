@@ -1,0 +1,62 @@
+"""Specs for tests, over primes made to order."""
+
+from functools import cache
+from itertools import count
+from math import gcd
+from random import Random
+
+from sympy import isprime, primorial
+
+from isogc.frontend import load_specs, parse_specs
+
+_SMALL_PRIMES = primorial(2000)
+
+
+def chain_spec(p, ell, e, points=0, vector=8):
+    name = f"chain{p.bit_length()}_{ell}_{e}"
+    (spec,) = parse_specs(
+        f"chain {name} {{ p = {p:#x} ell = {ell} e = {e} points = {points} vector = {vector} }}"
+    )
+    return spec
+
+
+def preset(name, *overrides):
+    (spec,) = load_specs(name, overrides)
+    return spec
+
+
+@cache
+def make_prime(bits, degree, form, seed=0):
+    """A prime of exactly this size, 3 mod 4, with `degree` dividing p + 1 (or p - 1 for "twist").
+
+    "generic" and "twist" have no other structure. "special" is -1 modulo about half its bits, as SIKE's are.
+    "largest" and "smallest" lie at the ends of the size, with long runs of equal bits at the top.
+    """
+    if form == "twist":
+        step, residue = 4 * degree, 2 * degree + 1
+    else:
+        power_of_two = 2 ** max(2, (bits - degree.bit_length()) // 2) if form == "special" else 4
+        step, residue = degree * power_of_two // gcd(degree, power_of_two), -1
+    first, last = (2 ** (bits - 1) - residue) // step + 1, (2**bits - residue - 1) // step
+    start = {"largest": last, "smallest": first}.get(form) or Random(seed).randint(first, last)
+    direction = -1 if form == "largest" else 1
+    for offset in count():
+        if offset > last - first:
+            raise ValueError(f"no {form} prime of {bits} bits suits degree {degree}")
+        p = (first + (start - first + direction * offset) % (last - first + 1)) * step + residue
+        if p >= 431 and gcd(p, _SMALL_PRIMES) in (1, p) and isprime(p):
+            return p
+
+
+def made_spec(bits, form, ell, e, points=0, seed=0):
+    return chain_spec(make_prime(bits, ell**e, form, seed), ell, e, points)
+
+
+# One small chain for each family of formulas. Several test files use them, and so share their builds.
+FAMILIES = {
+    "2": made_spec(127, "special", 2, 9, points=2),
+    "2_single": made_spec(100, "generic", 2, 1, points=2),
+    "3": made_spec(128, "generic", 3, 7, points=2),
+    "4": made_spec(190, "special", 4, 6, points=3),
+    "7": made_spec(96, "twist", 7, 3, points=2),
+}
