@@ -1,0 +1,67 @@
+"""Kernels: straight-line field arithmetic, as products of integer combinations of earlier values."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+
+
+@dataclass(frozen=True)
+class Form:
+    """An integer combination of atoms. An atom is one half of an input, or a product."""
+
+    terms: tuple[tuple[str, int], ...] = ()
+
+    @staticmethod
+    def of(terms: Iterable[tuple[str, int]]) -> "Form":
+        total: dict[str, int] = {}
+        for atom, factor in terms:
+            total[atom] = total.get(atom, 0) + factor
+        return Form(tuple(sorted((atom, factor) for atom, factor in total.items() if factor)))
+
+    @property
+    def atoms(self) -> frozenset[str]:
+        return frozenset(atom for atom, _ in self.terms)
+
+    def __str__(self) -> str:
+        text = ""
+        for atom, factor in sorted(self.terms, key=lambda term: term[1] < 0):
+            text += " - " if factor < 0 else " + "
+            text += atom if abs(factor) == 1 else f"{abs(factor)} {atom}"
+        return "0" if not text else text[3:] if text[1] == "+" else "-" + text[3:]
+
+
+@dataclass(frozen=True)
+class Product:
+    name: str
+    left: Form
+    right: Form
+
+    @property
+    def is_square(self) -> bool:
+        return self.left == self.right
+
+    def __str__(self) -> str:
+        left, right = (f"({form})" if " " in str(form) else str(form) for form in (self.left, self.right))
+        return f"{self.name} = {left}^2" if self.is_square else f"{self.name} = {left} * {right}"
+
+
+@dataclass(frozen=True)
+class Input:
+    """A pair of field elements, such as a projective point, and the atoms that name its halves."""
+
+    name: str
+    atoms: tuple[str, str]
+
+
+@dataclass(frozen=True)
+class Output:
+    name: str
+    forms: tuple[Form, Form]
+
+
+@dataclass(frozen=True)
+class Kernel:
+    name: str
+    summary: str
+    inputs: tuple[Input, ...]
+    products: tuple[Product, ...]
+    outputs: tuple[Output, ...]

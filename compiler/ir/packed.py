@@ -1,0 +1,75 @@
+"""Kernels after lane packing. A row holds two field elements, and a step multiplies rows slot by slot."""
+
+from dataclasses import dataclass
+from typing import NamedTuple
+
+from .kernel import Kernel, Product
+
+
+class Pick(NamedTuple):
+    """One slot of a row, added (sign 1) or subtracted (sign -1)."""
+
+    row: str
+    slot: int
+    sign: int
+
+
+# What one vector addition brings to each of the two slots.
+Layer = tuple[Pick | None, Pick | None]
+
+
+@dataclass(frozen=True)
+class Gather:
+    """Builds a row as a sum of layers. A slot that no layer picks for is idle, and may hold anything."""
+
+    layers: tuple[Layer, ...]
+
+    def picks(self, slot: int) -> tuple[Pick, ...]:
+        return tuple(pick for layer in self.layers if (pick := layer[slot]))
+
+    @property
+    def slots(self) -> tuple[int, ...]:
+        return tuple(slot for slot in (0, 1) if self.picks(slot))
+
+    @property
+    def rows(self) -> frozenset[str]:
+        return frozenset(pick.row for slot in self.slots for pick in self.picks(slot))
+
+    @property
+    def whole_row(self) -> str | None:
+        """The row that can stand for this gather as it is, if any."""
+        if len(self.rows) != 1:
+            return None
+        (row,) = self.rows
+        return row if all(self.picks(slot) == (Pick(row, slot, 1),) for slot in self.slots) else None
+
+
+@dataclass(frozen=True)
+class Step:
+    """row = left * right in each slot; a squaring step has no right."""
+
+    row: str
+    products: tuple[Product | None, Product | None]
+    left: Gather
+    right: Gather | None
+
+    @property
+    def operands(self) -> tuple[Gather, ...]:
+        return (self.left, self.right) if self.right else (self.left,)
+
+    @property
+    def letter(self) -> str:
+        return "M" if self.right else "S"
+
+
+@dataclass(frozen=True)
+class PackedKernel:
+    """Its first rows are the kernel's inputs, under their own names."""
+
+    kernel: Kernel
+    steps: tuple[Step, ...]
+    outputs: tuple[Gather, ...]
+
+    @property
+    def shape(self) -> str:
+        return "".join(step.letter for step in self.steps)

@@ -1,0 +1,55 @@
+"""Turns a formula, written as ordinary Python arithmetic, into a kernel."""
+
+import inspect
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Any, get_type_hints
+
+from .kernel import Form, Input, Kernel, Output, Product
+
+
+@dataclass(frozen=True)
+class Value:
+    """A field element while tracing. Sums stay symbolic; each new product is recorded once."""
+
+    form: Form
+    products: list[Product]
+
+    def __add__(self, other: "Value") -> "Value":
+        return Value(Form.of(self.form.terms + other.form.terms), self.products)
+
+    def __neg__(self) -> "Value":
+        return -1 * self
+
+    def __sub__(self, other: "Value") -> "Value":
+        return self + -other
+
+    def __rmul__(self, scale: int) -> "Value":
+        return Value(Form.of((atom, scale * factor) for atom, factor in self.form.terms), self.products)
+
+    def __mul__(self, other: "Value") -> "Value":
+        factors = {self.form, other.form}
+        product = next((known for known in self.products if {known.left, known.right} == factors), None)
+        if product is None:
+            product = Product(f"t{len(self.products)}", self.form, other.form)
+            self.products.append(product)
+        return Value(Form.of([(product.name, 1)]), self.products)
+
+    def square(self) -> "Value":
+        return self * self
+
+
+def trace(formula: Callable[..., Any], *output_names: str) -> Kernel:
+    """Each parameter is annotated with a named pair of Values. The result is one pair, or one for each name."""
+    products: list[Product] = []
+    inputs, arguments = [], []
+    types = get_type_hints(formula)
+    for name in inspect.signature(formula).parameters:
+        first, second = (f"{name}.{field}" for field in types[name]._fields)
+        inputs.append(Input(name, (first, second)))
+        arguments.append(types[name](*(Value(Form.of([(atom, 1)]), products) for atom in (first, second))))
+    result = formula(*arguments)
+    results = zip(output_names, result, strict=True) if output_names else [("out", result)]
+    outputs = tuple(Output(name, (pair[0].form, pair[1].form)) for name, pair in results)
+    summary = (inspect.getdoc(formula) or "").partition("\n")[0]
+    return Kernel(formula.__name__, summary, tuple(inputs), tuple(products), outputs)
