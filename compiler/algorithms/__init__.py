@@ -1,0 +1,1 @@
+"""Program pieces that schemes share."""

@@ -1,0 +1,37 @@
+"""Multiplication of a point by a public odd number, on a short differential addition chain."""
+
+from math import gcd, isqrt
+
+from ..formulas import montgomery
+from ..ir.program import Cell, Statement, apply
+from ..ir.trace import trace
+
+DOUBLE, ADD = trace(montgomery.double), trace(montgomery.add)
+
+_SEARCH_RADIUS = 2000
+
+
+def differential_chain(n: int) -> list[tuple[int, int]]:
+    """Pairs (a, b) whose sums lead from 1 and 2 to n, where a, b and b - a all come earlier."""
+    golden = (isqrt(5 * n * n) - n) // 2  # splitting n in the golden ratio gives the shortest chains
+    best: list[tuple[int, int]] = []
+    for split in range(max(golden - _SEARCH_RADIUS, n // 2 + 1), min(golden + _SEARCH_RADIUS, n)):
+        if gcd(split, n) == 1:
+            chain = [(n - split, split)]
+            while chain[-1] != (1, 2) and (not best or len(chain) < len(best)):
+                a, b = chain[-1]
+                chain.append((min(a, b - a), max(a, b - a)))
+            if not best or len(chain) < len(best):
+                best = chain
+    return best[::-1]
+
+
+def multiply_by(n: int, target: Cell, source: Cell, curve: Cell) -> tuple[Statement, ...]:
+    """target = [n]source, or (0 : 0) if a difference on the way is infinity or (0, 0)."""
+    cells = {1: source, 2: Cell("link_0")}
+    body = [apply(DOUBLE, cells[2], source, curve)]
+    for a, b in differential_chain(n):
+        spare = next(cell for k in range(3) if (cell := Cell(f"link_{k}")) not in (cells[a], cells[b]))
+        cells[a + b] = target if a + b == n else spare
+        body.append(apply(ADD, cells[a + b], cells[b], cells[a], cells[b - a]))
+    return tuple(body)

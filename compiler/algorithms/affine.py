@@ -1,0 +1,19 @@
+"""Turns many fractions into field elements with one inversion."""
+
+from ..formulas import fractions
+from ..ir.program import Cell, Copy, Loop, Solve, Statement, Var, apply
+from ..ir.trace import trace
+
+_SHARE = trace(fractions.share_denominator, "scaled", "extended")
+_DIVIDE = trace(fractions.divide_out, "value", "earlier")
+
+
+def make_affine(array: str, count: int, finite: str) -> tuple[Statement, ...]:
+    """Leaves X / Z in the first slot of the array's first cells. The flag says that no Z was zero."""
+    first, each, running, inverse = Cell(array, 0), Cell(array, Var("i")), Cell("running"), Cell("inverse")
+    return (
+        Copy(running, first),
+        Loop("i", 1, count, (apply(_SHARE, each, running, each, running),)),
+        Solve("inverse", finite, inverse, running, 1),
+        Loop("i", 0, count, (apply(_DIVIDE, each, inverse, each, inverse),), downwards=True),
+    )

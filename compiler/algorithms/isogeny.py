@@ -1,0 +1,145 @@
+"""One isogeny of small or odd prime degree, and multiplication by that degree, as procedures.
+
+They work on the array `point` and the cell `curve`. Each degree gives the same three: see `Degree`.
+"""
+
+from dataclasses import dataclass
+
+from ..formulas import isogenies, pairs
+from ..ir.program import Apply, Call, Cell, Copy, Each, Index, Loop, Procedure, Statement, Var, apply
+from ..ir.trace import trace
+from .addition_chain import DOUBLE, multiply_by
+
+CURVE, KERNEL = Cell("curve"), Cell("kernel")
+_SUMS = Cell("sums")
+_KERNEL_SUMS = trace(isogenies.kernel_sums)
+_TARGET, _SOURCE, _POINT, _LEAF = (Cell("point", Var(name)) for name in ("to", "from", "i", "leaf"))
+
+
+@dataclass(frozen=True)
+class Degree:
+    """The bodies of a degree's procedures: `prepare` comes first, then the other two in either order."""
+
+    degree: int
+    prepare: tuple[Statement, ...]
+    codomain: tuple[Statement, ...]
+    evaluate: tuple[Statement, ...]
+    multiples: int = 0  # of the kernel point, for Velu's formulas: their codomain needs the curve before it
+
+    def procedures(self) -> tuple[Procedure, ...]:
+        n, last = self.degree, ("multiples",) if self.multiples else ()
+        return (
+            Procedure(
+                f"start_{n}", f"Starts the {n}-isogeny with kernel point[leaf].", ("leaf",), self.prepare
+            ),
+            Procedure(
+                f"move_curve_{n}", "Replaces the curve by that isogeny's codomain.", last, self.codomain
+            ),
+            Procedure(
+                f"push_{n}",
+                "Replaces point[start..stop) by their images.",
+                ("start", "stop", *last),
+                self.evaluate,
+            ),
+        )
+
+    def start(self, leaf: Index) -> Call:
+        return Call(f"start_{self.degree}", (leaf,))
+
+    def move_curve(self) -> Call:
+        return Call(f"move_curve_{self.degree}", self._last_arguments)
+
+    def push(self, start: Index, stop: Index) -> Call:
+        return Call(f"push_{self.degree}", (start, stop, *self._last_arguments))
+
+    @property
+    def _last_arguments(self) -> tuple[int, ...]:
+        return (self.multiples,) if self.multiples else ()
+
+
+def multiplication(prime: int) -> tuple[Procedure, ...]:
+    """Procedures that end with multiply(to, from, times)."""
+    parameters = ("to", "from")
+    once = (
+        (apply(DOUBLE, _TARGET, _SOURCE, CURVE),)
+        if prime == 2
+        else multiply_by(prime, _TARGET, _SOURCE, CURVE)
+    )
+    repeated = (
+        Call("multiply_once", (Var("to"), Var("from"))),
+        Loop("i", 1, Var("times"), (Call("multiply_once", (Var("to"), Var("to"))),)),
+    )
+    return (
+        Procedure("multiply_once", f"point[to] = [{prime}]point[from].", parameters, once),
+        Procedure("multiply", f"point[to] = [{prime}^times]point[from].", (*parameters, "times"), repeated),
+    )
+
+
+def degree(n: int) -> Degree:
+    if n == 4:
+        squared, square_sums = Cell("squared"), Cell("square_sums")
+        prepare = trace(isogenies.prepare_4, "sums", "squared", "square_sums")
+        return Degree(
+            4,
+            (apply(prepare, _SUMS, squared, square_sums, _LEAF),),
+            (apply(trace(isogenies.codomain_4), CURVE, squared),),
+            (_each(apply(trace(isogenies.evaluate_4), _POINT, _POINT, _SUMS, square_sums)),),
+        )
+    if n > 3:
+        return _velu(n)
+    codomain = trace(isogenies.codomain_2 if n == 2 else isogenies.codomain_3)
+    evaluate = trace(isogenies.evaluate_2 if n == 2 else isogenies.evaluate_3)
+    return Degree(
+        n, _keep_kernel(), (apply(codomain, CURVE, KERNEL),), (_each(apply(evaluate, _POINT, _POINT, _SUMS)),)
+    )
+
+
+def _keep_kernel() -> tuple[Statement, ...]:
+    return Copy(KERNEL, _LEAF), apply(_KERNEL_SUMS, _SUMS, _LEAF)
+
+
+def _each(call: Apply) -> Each:
+    return Each("i", Var("start"), Var("stop"), call)
+
+
+def _velu(n: int) -> Degree:
+    """Makes the kernel's multiples afresh for each use, so that memory does not grow with the degree."""
+    doubled, previous, multiple = Cell("doubled"), Cell("previous"), Cell("multiple")
+    factors, curve_factors = Cell("factors", Var("i")), Cell("curve_factors")
+    advance = apply(
+        trace(isogenies.next_multiple, "before", "after"), previous, multiple, previous, multiple, KERNEL
+    )
+
+    def for_later_multiples(use: Statement) -> tuple[Statement, ...]:
+        return (
+            Copy(previous, KERNEL),
+            Copy(multiple, doubled),
+            use,
+            Loop("m", 2, Var("multiples"), (advance, use)),
+        )
+
+    codomain = (
+        Copy(curve_factors, _SUMS),
+        *for_later_multiples(apply(trace(isogenies.velu_curve_next), curve_factors, curve_factors, multiple)),
+        *_velu_curve(n, curve_factors),
+    )
+    evaluate = (
+        _each(apply(trace(isogenies.velu_first), factors, _POINT, _SUMS)),
+        *for_later_multiples(_each(apply(trace(isogenies.velu_next), factors, factors, _POINT, multiple))),
+        _each(apply(trace(isogenies.velu_image), _POINT, _POINT, factors)),
+    )
+    return Degree(n, (*_keep_kernel(), apply(DOUBLE, doubled, KERNEL, CURVE)), codomain, evaluate, n // 2)
+
+
+def _velu_curve(n: int, factors: Cell) -> tuple[Statement, ...]:
+    """(A + 2 : A - 2) becomes its n-th power times the factors' eighth power; both share their squarings."""
+    edwards, product, squares = trace(isogenies.edwards), trace(pairs.product), trace(pairs.squares)
+    base, power = Cell("base"), Cell("power")
+    body: list[Statement] = [apply(edwards, base, CURVE)]
+    top = max(n.bit_length() - 1, 3)
+    for bit in range(top, -1, -1):
+        if bit < top:
+            body.append(apply(squares, power, power))
+        for factor in [base] * (n >> bit & 1) + [factors] * (bit == 3):
+            body.append(Copy(power, factor) if len(body) == 1 else apply(product, power, power, factor))
+    return (*body, apply(edwards, CURVE, power))

@@ -1,0 +1,1 @@
+"""Curve and isogeny formulas over an abstract field element: the only copy."""

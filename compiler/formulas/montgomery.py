@@ -1,0 +1,43 @@
+"""x-only arithmetic on Montgomery curves, arranged so that products come in twos."""
+
+from .pairs import Affine, Curve, Pair, Point, hadamard, product, squares
+
+
+def curve_of(a: Affine) -> Curve:
+    """The curve with coefficient A = a.x."""
+    # Products keep the curve as small as any other value, so doubling needs no extra headroom.
+    return Curve((a.x + 2 * a.one) * a.one, (2 * a.one) * (2 * a.one))
+
+
+def coefficient(curve: Curve) -> Point:
+    """The curve's A, as a fraction."""
+    return Point((2 * curve.a - curve.c) * (2 * curve.c), curve.c.square())
+
+
+def discriminant(curve: Curve) -> Pair:
+    """Zero just when the curve is singular."""
+    return Pair(curve.a * (curve.a - curve.c), curve.c)
+
+
+def double(p: Point, curve: Curve) -> Point:
+    """[2]p, for every p on the curve or its twist."""
+    plus, minus = squares(hadamard(p))
+    four_xz = plus - minus
+    scaled = curve.c * minus
+    return Point(scaled * plus, (scaled + curve.a * four_xz) * four_xz)
+
+
+def cross(p: Point, q: Pair) -> Pair:
+    """2 (X x - Z z) and 2 (Z x - X z), where q is (x + z, x - z)."""
+    return hadamard(((p.X + p.Z) * q.v, (p.X - p.Z) * q.u))
+
+
+def add(p: Point, q: Point, difference: Point) -> Point:
+    """p + q, given p - q. It is (0 : 0) if p - q is infinity or (0, 0), and stays so."""
+    sum_x, sum_z = product(squares(cross(p, hadamard(q))), Pair(difference.Z, difference.X))
+    return Point(sum_x, sum_z)
+
+
+def negate(p: Point) -> Point:
+    """The fraction -X / Z."""
+    return Point(-p.X, p.Z)

@@ -1,0 +1,1 @@
+"""Schemes turn a spec into a program."""
