@@ -1,0 +1,163 @@
+"""Bounds: tracks how large each value and limb can be, and carries only where a step would overflow."""
+
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass
+from functools import reduce
+from itertools import product as cartesian
+from typing import Protocol
+
+from ..formulas import fractions
+from ..ir import program as ir
+from ..ir.packed import Gather, PackedKernel, Step
+from ..ir.trace import trace
+from .packing import pack
+
+# Every backend loads integers through this kernel.
+ABSORB = trace(fractions.absorb)
+
+_MOST_ROUNDS = 60
+
+
+class Overflow(Exception):
+    """The layout is too tight for the program."""
+
+
+@dataclass(frozen=True)
+class Bound:
+    """Each coefficient's largest magnitude, and the range of every limb but a coefficient's top one."""
+
+    values: tuple[int, ...]
+    low: int
+    high: int
+
+    def __add__(self, other: "Bound") -> "Bound":
+        values = tuple(map(sum, zip(self.values, other.values, strict=True)))
+        return Bound(values, self.low + other.low, self.high + other.high)
+
+    def __neg__(self) -> "Bound":
+        return Bound(self.values, -self.high, -self.low)
+
+    def __or__(self, other: "Bound") -> "Bound":
+        values = tuple(map(max, self.values, other.values))
+        return Bound(values, min(self.low, other.low), max(self.high, other.high))
+
+    @property
+    def limb(self) -> int:
+        return max(-self.low, self.high)
+
+
+RowBound = tuple[Bound, Bound]
+
+
+@dataclass(frozen=True)
+class Operand:
+    """A step's operand: whether it is carried first, the multiple of p added to it, and its bounds by then."""
+
+    carry: bool
+    bias: int
+    bounds: RowBound
+
+
+@dataclass(frozen=True)
+class StepBounds:
+    operands: tuple[Operand, ...]
+    result: RowBound
+
+
+class Arithmetic(Protocol):
+    """A backend's contracts. The methods raise Overflow where one would be broken."""
+
+    @property
+    def zero(self) -> Bound: ...
+    @property
+    def chunk(self) -> Bound: ...
+    @property
+    def constant(self) -> Bound: ...
+    def check_row(self, bound: Bound) -> None: ...
+    def check_cell(self, bound: Bound) -> None: ...
+    def carried(self, bound: Bound) -> Bound: ...
+    def bias(self, bounds: RowBound, square: bool) -> int: ...
+    def product(self, left: Operand, right: Operand | None, slot: int) -> Bound: ...
+
+
+def bound_program(program: ir.Program, arithmetic: Arithmetic) -> dict[str, tuple[StepBounds, ...]]:
+    """Each kernel's steps, valid for all its calls: the cells' bounds grow until no statement raises them."""
+    zero = (arithmetic.zero, arithmetic.zero)
+    cells = dict.fromkeys(program.cell_names(), zero)
+    imported = zero
+    calls: dict[PackedKernel, set[ir.Apply]] = {pack(kernel): set() for kernel in program.kernels()}
+    moves = set()
+    for statement in program.statements():
+        if isinstance(statement, ir.Apply):
+            calls[pack(statement.kernel)].add(statement)
+        elif isinstance(statement, ir.Copy | ir.Load | ir.Solve):
+            moves.add(
+                (statement.target.name, statement.source.name if isinstance(statement, ir.Copy) else None)
+            )
+
+    for _ in range(_MOST_ROUNDS):
+        before = (imported, dict(cells))
+        given = [imported, (arithmetic.chunk,) * 2, (arithmetic.constant,) * 2]
+        absorbing, (absorbed,) = bound_kernel(pack(ABSORB), given, arithmetic)
+        imported = _union([imported, absorbed])
+        steps = {ABSORB.name: absorbing}
+        sources = dict(cells)
+        for target, source in moves:
+            cells[target] = _union([cells[target], sources[source] if source else imported])
+        for packed, sites in calls.items():
+            columns = zip(*(site.inputs for site in sites), strict=True)
+            inputs = [_union(cells[cell.name] for cell in column) for column in columns]
+            steps[packed.kernel.name], outputs = bound_kernel(packed, inputs, arithmetic)
+            for site in sites:
+                for cell, output in zip(site.outputs, outputs, strict=True):
+                    cells[cell.name] = _union([cells[cell.name], output])
+        for first, second in cells.values():
+            arithmetic.check_cell(first | second)
+        if before == (imported, cells):
+            return steps
+    raise Overflow
+
+
+def bound_kernel(
+    packed: PackedKernel, inputs: Sequence[RowBound], arithmetic: Arithmetic
+) -> tuple[tuple[StepBounds, ...], list[RowBound]]:
+    rows = {source.name: bounds for source, bounds in zip(packed.kernel.inputs, inputs, strict=True)}
+    steps = []
+    for step in packed.steps:
+        steps.append(_bound_step(step, [_gathered(g, rows, arithmetic) for g in step.operands], arithmetic))
+        rows[step.row] = steps[-1].result
+    return tuple(steps), [_gathered(gather, rows, arithmetic) for gather in packed.outputs]
+
+
+def _bound_step(step: Step, gathered: list[RowBound], arithmetic: Arithmetic) -> StepBounds:
+    def operand(bounds: RowBound, carry: bool) -> Operand:
+        if carry:
+            bounds = arithmetic.carried(bounds[0]), arithmetic.carried(bounds[1])
+        return Operand(carry, arithmetic.bias(bounds, square=step.right is None), bounds)
+
+    for carries in sorted(cartesian((False, True), repeat=len(gathered)), key=sum):
+        operands = tuple(map(operand, gathered, carries))
+        left, right = operands[0], operands[1] if step.right else None
+        try:
+            return StepBounds(
+                operands, (arithmetic.product(left, right, 0), arithmetic.product(left, right, 1))
+            )
+        except Overflow:
+            continue
+    raise Overflow
+
+
+def _gathered(gather: Gather, rows: Mapping[str, RowBound], arithmetic: Arithmetic) -> RowBound:
+    first, second = (
+        sum(
+            (rows[row][index] if sign > 0 else -rows[row][index] for row, index, sign in picks),
+            arithmetic.zero,
+        )
+        for picks in (gather.picks(0), gather.picks(1))
+    )
+    arithmetic.check_row(first | second)
+    return first, second
+
+
+def _union(rows: Iterable[RowBound]) -> RowBound:
+    return reduce(lambda a, b: (a[0] | b[0], a[1] | b[1]), rows)
