@@ -1,0 +1,47 @@
+"""Macros and tables, as the C that defines them."""
+
+import textwrap
+from dataclasses import dataclass
+
+_WIDTH = 116
+
+
+@dataclass(frozen=True)
+class Define:
+    name: str
+    value: int | str
+    comment: str = ""
+
+    def __str__(self) -> str:
+        return f"#define {self.name} {self.value}" + (f" /* {self.comment} */" if self.comment else "")
+
+
+@dataclass(frozen=True)
+class Table:
+    """With `lanes`, each entry fills a whole aligned vector."""
+
+    name: str
+    c_type: str
+    values: list[int] | list[list[int]]
+    lanes: int = 1
+
+    def __str__(self) -> str:
+        shape = f"[{len(self.values)}]"
+        if isinstance(self.values[0], list):
+            shape += f"[{len(self.values[0])}]"
+        alignment = ""
+        if self.lanes > 1:
+            shape, alignment = f"{shape}[{self.lanes}]", f"_Alignas({8 * self.lanes}) "
+        body = textwrap.fill(
+            ", ".join(map(self._entry, self.values)), _WIDTH, initial_indent="  ", subsequent_indent="  "
+        )
+        return f"static const RT_UNUSED {alignment}{self.c_type} {self.name}{shape} = {{\n{body}}};"
+
+    def _entry(self, value: int | list[int]) -> str:
+        if isinstance(value, list):
+            return f"{{{', '.join(map(self._entry, value))}}}"
+        text = str(value) if abs(value) < 10 else f"{value:#x}"
+        return text if self.lanes == 1 else f"RT_{self.lanes}_TIMES({text})"
+
+
+Constant = Define | Table

@@ -1,0 +1,197 @@
+"""Prints a packed kernel as a C function: on whole vectors, or slot by slot for the scalar backend."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+from ..ir.packed import Gather, Layer, PackedKernel, Step
+from ..passes.bounds import StepBounds
+from .karatsuba import Matrix, additions
+from .layout import Layout
+
+
+@dataclass(frozen=True)
+class Function:
+    """A C function, for a template to lay out."""
+
+    comment: str
+    signature: str
+    body: tuple[str, ...]
+
+
+def kernel_function(
+    packed: PackedKernel, bounds: tuple[StepBounds, ...], layout: Layout, ways: int
+) -> Function:
+    kernel = packed.kernel
+    printer = (_SlotPrinter if layout.vector == 1 else _VectorPrinter)(packed, layout, ways)
+    lines = []
+    for step, step_bounds in zip(packed.steps, bounds, strict=True):
+        products = ", ".join(str(product) for product in step.products if product)
+        lines.append(f"/* {products}; {step_note(step_bounds, layout)} */")
+        lines += printer.step(step, step_bounds)
+    outputs = {
+        o.name: g for o, g in zip(kernel.outputs, packed.outputs, strict=True) if o.name != printer.direct
+    }
+    lines += [f"/* {o.name} = ({o.forms[0]}, {o.forms[1]}) */" for o in kernel.outputs if o.name in outputs]
+    if outputs:
+        lines += printer.outputs(outputs)
+    if printer.locals:
+        lines.insert(0, f"be_row {', '.join(printer.locals)};")
+    parameters = [f"be_row *{output.name}" for output in kernel.outputs]
+    parameters += [f"const be_row *{source.name}" for source in kernel.inputs]
+    name = kernel_name(kernel.name, ways)
+    steps = f" Steps: {packed.shape}{', on two joined rows' * (ways > 1)}." if packed.steps else ""
+    return Function(kernel.summary + steps, f"BE_FUNCTION void {name}({', '.join(parameters)})", tuple(lines))
+
+
+def kernel_name(name: str, ways: int) -> str:
+    return f"be_{name}" + (f"_x{ways}" if ways > 1 else "")
+
+
+def step_note(bounds: StepBounds, layout: Layout) -> str:
+    """The result's size, in units of p or of its coefficients' bases."""
+    values = (bounds.result[0] | bounds.result[1]).values
+    hundredths = max(
+        -(-100 * value // base) for value, base in zip(values, layout.modulus.bases, strict=True)
+    )
+    return f"within {hundredths / 100:.2f} {'p' if layout.coefficients == 1 else 'bases'}"
+
+
+def karatsuba_functions(layout: Layout) -> Iterator[Function]:
+    split, add = layout.splitting, "be_add" if layout.ways > 1 else "_mm256_add_epi32"
+    lines = _addition_lines(split.spread[layout.blocks :], "x", layout.blocks, add) or ("(void)x;",)
+    yield Function(
+        "Extends one limb of each block by Karatsuba's sums.", "BE_INLINE void be_spread(be_vec *x)", lines
+    )
+    positional = layout.coefficients == 1 and layout.blocks > 1
+    matrix = split.overlapped() if positional else split.wrapped(layout.modulus)
+    comment = (
+        f"From one column of each {'half leaf to each block' if positional else 'leaf to each coefficient'}."
+    )
+    lines = _addition_lines(matrix, "y", 0, "be_add")
+    yield Function(comment, "BE_INLINE void be_collect(be_vec *y, const be_vec *x)", lines)
+
+
+def _addition_lines(matrix: Matrix, target: str, first: int, add: str) -> tuple[str, ...]:
+    if not matrix:
+        return ()
+    plan = additions(matrix)
+    names = [f"x[{i}]" for i in range(plan.inputs)] + [f"s{i}" for i in range(len(plan.operations))]
+    sums = (
+        f"const be_vec s{i} = {add if sign > 0 else 'be_sub'}({names[a]}, {names[b]});"
+        for i, (a, sign, b) in enumerate(plan.operations)
+    )
+    return (*sums, *(f"{target}[{i}] = {names[value]};" for i, value in enumerate(plan.outputs, first)))
+
+
+class _Printer:
+    """Outputs may be inputs too, so none is written before the last read of an input."""
+
+    def __init__(self, packed: PackedKernel, layout: Layout, ways: int) -> None:
+        self.layout, self.ways = layout, ways
+        self.locals: dict[str, None] = {}
+        self.pointers = {row.name: row.name for row in (*packed.kernel.inputs, *packed.kernel.outputs)}
+        self.direct = None  # the output that the last step writes in place
+        if len(packed.outputs) == 1 and packed.steps and packed.outputs[0].whole_row == packed.steps[-1].row:
+            self.direct = self.pointers[packed.steps[-1].row] = packed.kernel.outputs[0].name
+
+    def pointer(self, row: str) -> str:
+        if row not in self.pointers:
+            self.locals[row] = None
+        return self.pointers.get(row, f"&{row}")
+
+    def member(self, row: str, member: str) -> str:
+        pointer = self.pointer(row)
+        return f"{pointer[1:]}.{member}" if pointer[0] == "&" else f"{pointer}->{member}"
+
+
+class _VectorPrinter(_Printer):
+    def step(self, step: Step, bounds: StepBounds) -> Iterator[str]:
+        arguments = []
+        for name, gather, operand in zip(("left", "right"), step.operands, bounds.operands, strict=False):
+            row = gather.whole_row
+            if row is None or operand.carry:
+                yield f"BE_EACH_LIMB(j) {self.member(name, 'limb[j]')} = {self._sum(gather)};"
+                row = name
+            if operand.carry:
+                yield f"be_carry({self.pointer(name)});"
+            arguments.append(self.pointer(row))
+        arguments += [f"be_bias_{operand.bias}" for operand in bounds.operands if operand.bias]
+        function = kernel_name("mul", self.ways) if step.right else "be_sqr"
+        yield f"{function}({self.pointer(step.row)}, {', '.join(arguments)});"
+
+    def outputs(self, gathers: dict[str, Gather]) -> Iterator[str]:
+        yield "BE_EACH_LIMB(j) {"
+        yield from (f"  const be_vec new_{name} = {self._sum(gather)};" for name, gather in gathers.items())
+        yield from (f"  {name}->limb[j] = new_{name};" for name in gathers)
+        yield "}"
+
+    def _sum(self, gather: Gather) -> str:
+        total = ""
+        for layer in gather.layers:
+            signs = [pick.sign if (pick := layer[slot]) else 0 for slot in gather.slots]
+            term = self._picked(layer)
+            if total and set(signs) == {-1}:
+                total = f"be_sub({total}, {term})"
+                continue
+            if set(signs) != {1}:
+                term = f"be_signs({term}, {signs[0]}, {signs[-1]})"
+            total = f"be_add({total}, {term})" if total else term
+        return total
+
+    def _picked(self, layer: Layer) -> str:
+        picks = [pick for pick in layer if pick]
+        first, second = layer[0] or picks[0]._replace(slot=0), layer[1] or picks[0]._replace(slot=1)
+        x, y = self.member(first.row, "limb[j]"), self.member(second.row, "limb[j]")
+        return (
+            x
+            if x == y and (first.slot, second.slot) == (0, 1)
+            else f"be_pick({x}, {first.slot}, {y}, {second.slot})"
+        )
+
+
+class _SlotPrinter(_Printer):
+    def step(self, step: Step, bounds: StepBounds) -> Iterator[str]:
+        # Slot 0 of a direct output is written first, so slot 1 may not read an input's slot 0 in place.
+        calls = []
+        for slot in (slot for slot in (0, 1) if step.products[slot]):
+            arguments = []
+            square = step.products[slot] and all(
+                g.picks(slot) == step.left.picks(slot) for g in step.operands
+            )
+            for name, gather in zip(("left", "right"), step.operands[: 1 if square else 2], strict=False):
+                picks = gather.picks(slot)
+                clobbered = step.row in self.pointers and len(picks) == 1 and picks[0].slot < slot
+                if (
+                    len(picks) == 1
+                    and picks[0].sign > 0
+                    and not (clobbered and picks[0].row in self.pointers)
+                ):
+                    arguments.append(self._slot(picks[0].row, picks[0].slot))
+                else:
+                    yield from self._sum(name, slot, gather)
+                    arguments.append(self._slot(name, slot))
+            calls.append(
+                f"be_{'sqr' if square else 'mul'}({self._slot(step.row, slot)}, {', '.join(arguments)});"
+            )
+        yield from calls
+
+    def outputs(self, gathers: dict[str, Gather]) -> Iterator[str]:
+        for name, gather in gathers.items():
+            for slot in (0, 1):
+                yield from self._sum(f"new_{name}", slot, gather)
+        yield from (f"*{name} = new_{name};" for name in gathers)
+
+    def _slot(self, row: str, slot: int) -> str:
+        return "&" + self.member(row, f"slot[{slot}]")
+
+    def _sum(self, row: str, slot: int, gather: Gather) -> Iterator[str]:
+        target, total = self._slot(row, slot), "&be_zero"
+        picks = sorted(gather.picks(slot), key=lambda pick: -pick.sign)
+        if picks and picks[0].sign > 0:
+            first = picks.pop(0)
+            total = self._slot(first.row, first.slot)
+        if not picks:
+            yield f"{target[1:]} = {total[1:]};"
+        for pick in picks:
+            yield f"be_{'add' if pick.sign > 0 else 'subtract'}({target}, {total}, {self._slot(pick.row, pick.slot)});"
+            total = target

@@ -1,0 +1,127 @@
+"""Assembles the runtime and each backend's functions into NAME.c and NAME.h."""
+
+import re
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from importlib.resources import files
+
+from jinja2 import Environment, PackageLoader, StrictUndefined
+
+from ..ir import program as ir
+from .c_constants import Table
+from .c_kernel import karatsuba_functions, kernel_function
+from .c_program import procedure_function
+from .ifma import Ifma
+from .scalar import Scalar
+from .select import Target
+
+_ALIGNMENT = 64
+_WORD_SOURCES = ("cpu.h", "fp_scalar/words.h", "fp_scalar/montgomery.h", "plain.h", "status.h")
+
+_TEMPLATES = Environment(
+    loader=PackageLoader("isogc.templates", ""),
+    undefined=StrictUndefined,
+    trim_blocks=True,
+    lstrip_blocks=True,
+    keep_trailing_newline=True,
+)
+
+
+@dataclass(frozen=True)
+class Memory:
+    """In bytes: the cells with room to align them, and the frames of the functions that work on them."""
+
+    work: int
+    frames: int
+
+    @property
+    def stack(self) -> int:
+        return self.work + self.frames + 1024
+
+
+def memory_needed(targets: Sequence[Target]) -> Memory:
+    work = frames = 0
+    for target in targets:
+        layout, program = target.layout, target.program
+        sizes = dict(program.array_sizes)
+        row = layout.row_limbs * layout.limb_bytes
+        work = max(work, row * sum(sizes.get(name, 1) for name in program.cell_names()) + 2 * _ALIGNMENT)
+        # A kernel's rows, its callers' rows, and a step's factors and columns twice over, for spills.
+        rows = max(len(packed.steps) + len(packed.outputs) for packed in target.kernels.values()) + 6
+        leaves = layout.splitting.leaves * layout.leaf_limbs * layout.limb_bytes
+        frames = max(frames, (rows + 4) * row + 10 * leaves + 8192)
+    return Memory(work, -(-frames // 1024) * 1024)
+
+
+def render_library(name: str, targets: Sequence[Target], values: Mapping[str, object]) -> tuple[str, str]:
+    """The source and the header. `values` holds what the scheme's templates need besides."""
+    words = targets[-1].layout
+    assert isinstance(words, Scalar), "every library has the scalar backend"
+    solvers = sorted({s.function for s in targets[-1].program.statements() if isinstance(s, ir.Solve)})
+    internals = _TEMPLATES.get_template("internals.c.j2").render(
+        memory=memory_needed(targets),
+        failures=list(ir.Failure),
+        platform=_source("platform.h"),
+        constants=list(words.word_constants()),
+        sources=[_source(path) for path in (*_WORD_SOURCES, *(f"{solver}.h" for solver in solvers))],
+        backends=[_backend_text(target, words) for target in targets],
+    )
+    common = {
+        **values,
+        "name": name,
+        "upper": name.upper(),
+        "memory": memory_needed(targets),
+        "layouts": [target.layout for target in targets],
+        "counts": any(isinstance(target.layout, Ifma) for target in targets),
+        "dispatch": _source("dispatch.h"),
+        "fp_bytes": -(-words.p.bit_length() // 8),
+    }
+    header = _TEMPLATES.get_template("chain.h.j2").render(common)
+    # The public names stay out of the text until the internal ones have stepped aside.
+    source = _TEMPLATES.get_template("chain.c.j2").render(
+        common, internals=internals, name="@name@", upper="@NAME@"
+    )
+    public = set(re.findall(rf"\b(?:{name}|{name.upper()})(?:_\w+)?\b", re.sub(r"(?s)/\*.*?\*/", "", header)))
+    source = re.sub(
+        r"(?i)\b(?:rt|ifma|avx2|scalar)_\w+", lambda m: "isogc_" * (m[0] in public) + m[0], source
+    )
+    return source.replace("@name@", name).replace("@NAME@", name.upper()), header
+
+
+def _source(path: str) -> str:
+    return files("isogc.runtime").joinpath(path).read_text(encoding="utf-8")
+
+
+def _backend_text(target: Target, words: Scalar) -> str:
+    layout, program = target.layout, target.program
+    statements = list(program.statements())
+    joined = {s.apply.kernel.name for s in statements if isinstance(s, ir.Each)} if layout.ways > 1 else set()
+    absorb, *kernels = (
+        kernel_function(packed, target.bounds[name], layout, ways)
+        for name, packed in target.kernels.items()
+        for ways in ((1, 2) if name in joined else (1,))
+    )
+    sizes = dict(program.array_sizes)
+    text = _TEMPLATES.get_template("backend.c.j2").render(
+        layout=layout,
+        constants=[*layout.form_constants(words), *layout.constants(), *_bias_tables(target)],
+        primitives=_source(layout.sources[0]),
+        sums=list(karatsuba_functions(layout)) if layout.vector > 1 else [],
+        steps=[_source(path) for path in layout.sources[1:]],
+        absorb=absorb,
+        cell_operations=_source("cells.h"),
+        kernels=kernels,
+        cells=[ir.Cell(name, sizes.get(name)) for name in program.cell_names()],
+        flags=program.flags(),
+        procedures=[procedure_function(procedure, layout.ways) for procedure in program.procedures],
+    )
+    return re.sub(r"\bBE_", f"{layout.name.upper()}_", re.sub(r"\bbe_", f"{layout.name}_", text))
+
+
+def _bias_tables(target: Target) -> list[Table]:
+    if not isinstance(target.layout, Ifma):
+        return []
+    multiples = {
+        operand.bias for steps in target.bounds.values() for step in steps for operand in step.operands
+    }
+    return [target.layout.bias_table(multiple) for multiple in sorted(multiples)]

@@ -1,0 +1,56 @@
+"""The planner's cost table for a chain, derived from its compiled kernels and the spec's own costs."""
+
+from fractions import Fraction
+from math import lcm
+
+from ..frontend.spec import Costs
+from ..ir.program import Statement
+from ..passes.schedule import CostModel
+from ..schemes.chain import Chain
+from .select import Target
+
+_LONGEST_BATCH = 12
+_HAND_OVER_COST = 1200  # a flag and a row crossing between cores
+
+
+def hot_statements(chain: Chain) -> tuple[Statement, ...]:
+    """About the mix of work that a strategy has."""
+    return chain.multiply(0, 0, 2), chain.step.push(0, 3)
+
+
+def kernel_costs(chain: Chain, target: Target) -> CostModel:
+    step = chain.step
+    batches: list[int] = []
+    longest = 0
+    for count in range(1, _LONGEST_BATCH + 1):
+        batches.append(target.work(step.push(0, count)).cost)
+        if all(batches[-1] < batches[part - 1] + batches[count - part - 1] for part in range(1, count)):
+            longest = count
+    construct = target.work(step.start(0), step.move_curve()).cost
+    return CostModel(
+        target.work(chain.multiply(0, 0, 1)).cost, tuple(batches[:longest]), construct, _HAND_OVER_COST
+    )
+
+
+def merge_costs(built_in: CostModel, given: Costs | None) -> CostModel:
+    """An entry that the spec leaves out keeps its built-in ratio to `mul`, or failing that to the first given."""
+    if given is None:
+        return built_in
+    pairs = [
+        (given.mul, built_in.mul),
+        (given.eval and given.eval[0], built_in.eval[0]),
+        (given.construct, built_in.construct),
+        (given.sync, built_in.sync),
+    ]
+    unit = next((Fraction(value) / default for value, default in pairs if value), Fraction(1))
+    mul, construct, sync = (
+        default * unit if value is None else value for value, default in (pairs[0], *pairs[2:])
+    )
+    evals = given.eval or tuple(cost * unit for cost in built_in.eval)
+    scale = lcm(*(Fraction(cost).denominator for cost in (mul, construct, sync, *evals)))
+    return CostModel(
+        int(mul * scale),
+        tuple(int(cost * scale) for cost in evals),
+        int(construct * scale),
+        int(sync * scale),
+    )

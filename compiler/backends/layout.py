@@ -1,0 +1,193 @@
+"""What every backend's limb layout shares: the working form of an element, and the size of a product."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from typing import ClassVar, Self
+
+from ..passes.bounds import Bound, Operand, Overflow, RowBound
+from .c_constants import Constant, Define, Table
+from .karatsuba import Splitting, splitting
+from .modulus import Modulus
+
+# A stored coefficient stays within this many bases, so that the scalar code can take it over.
+CELL_BASES = 12
+
+
+@dataclass(frozen=True)
+class Layout(ABC):
+    """Each coefficient has `limbs` limbs of `radix` bits, and a step divides by 2^(radix * digits).
+
+    Karatsuba's method cuts the whole element into `blocks`. Costs are in quarter cycles of a core that
+    issues four vector operations a cycle, two of them multiplications.
+    """
+
+    modulus: Modulus
+    radix: int
+    limbs: int
+    digits: int
+    blocks: int = 1
+
+    name: ClassVar[str]
+    vector: ClassVar[int]  # the least `vector` setting that emits this backend
+    ways: ClassVar[int] = 1  # rows that one vector holds
+    limb_bytes: ClassVar[int]  # of a row
+    sources: ClassVar[tuple[str, ...]]  # runtime files: Karatsuba's sums go after the first
+    condition: ClassVar[str]  # when the C preprocessor keeps the backend
+
+    @classmethod
+    @abstractmethod
+    def candidates(cls, p: int) -> Iterator[Self]:
+        """Layouts worth trying. One of them is roomy enough for any program."""
+
+    @abstractmethod
+    def multiplies(self, square: bool, ways: int, slots: int) -> int:
+        """Multiply instructions in one step."""
+
+    @abstractmethod
+    def step_cost(self, square: bool, ways: int, slots: int) -> int: ...
+
+    @abstractmethod
+    def product(self, left: Operand, right: Operand | None, slot: int) -> Bound: ...
+
+    @abstractmethod
+    def check_row(self, bound: Bound) -> None: ...
+
+    @abstractmethod
+    def constants(self) -> Iterator[Constant]: ...
+
+    def useful_lanes(self, square: bool, ways: int, slots: int) -> int:
+        """Lanes of the step's multiply instructions that do needed work."""
+        return self.multiplies(square, ways, slots) * self.vector * slots // 2
+
+    def bias(self, bounds: RowBound, square: bool) -> int:
+        return 0
+
+    def carried(self, bound: Bound) -> Bound:
+        return bound
+
+    def limbs_of(self, x: int) -> list[int]:
+        """One coefficient as limbs; the top limb takes what is left."""
+        top = self.radix * (self.limbs - 1)
+        return [x >> shift & (1 << self.radix) - 1 for shift in range(0, top, self.radix)] + [x >> top]
+
+    @property
+    def p(self) -> int:
+        return self.modulus.p
+
+    @property
+    def coefficients(self) -> int:
+        return len(self.modulus.bases)
+
+    @property
+    def row_limbs(self) -> int:
+        return self.coefficients * self.limbs
+
+    @property
+    def leaf_limbs(self) -> int:
+        return self.row_limbs // self.blocks
+
+    @property
+    def splitting(self) -> Splitting:
+        return splitting(self.blocks)
+
+    @cached_property
+    def zero_limbs(self) -> int:
+        """Low limbs that are zero in every base. With one, a column's low digit is its own quotient."""
+        return min((base & -base).bit_length() - 1 for base in self.modulus.bases) // self.radix
+
+    @cached_property
+    def base_limbs(self) -> tuple[list[int], ...]:
+        """What a quotient digit is multiplied by, without the zero limbs at either end."""
+        rows = [
+            self.limbs_of(base)[self.zero_limbs :]
+            for base in (self.modulus.bases if self.zero_limbs else (self.p,))
+        ]
+        length = max(index + 1 for row in rows for index, limb in enumerate(row) if limb)
+        return tuple(row[:length] for row in rows)
+
+    @property
+    def negated_inverse(self) -> int:
+        return -pow(self.p, -1, 1 << self.radix) % (1 << self.radix)
+
+    @property
+    def chunk_bits(self) -> int:
+        return -(-self.p.bit_length() // self.coefficients)
+
+    @cached_property
+    def zero(self) -> Bound:
+        return Bound((0,) * self.coefficients, 0, 0)
+
+    @property
+    def chunk(self) -> Bound:
+        values = (min(1 << self.chunk_bits, self.p),) + (0,) * (self.coefficients - 1)
+        return Bound(values, 0, (1 << self.radix) - 1)
+
+    @property
+    def constant(self) -> Bound:
+        return self.carried(Bound(tuple(base // 2 + 1 for base in self.modulus.bases), 0, 0))
+
+    def check_cell(self, bound: Bound) -> None:
+        if any(
+            value > CELL_BASES * base for value, base in zip(bound.values, self.modulus.bases, strict=True)
+        ):
+            raise Overflow
+
+    def top_limb(self, bound: Bound) -> int:
+        lower_limbs = (2 * bound.limb >> self.radix) + 1 if self.limbs > 1 else 0
+        return (max(bound.values) >> self.radix * (self.limbs - 1)) + lower_limbs + 1
+
+    def reduced(
+        self, left: Sequence[int], right: Sequence[int], terms: int, centred: bool = True
+    ) -> tuple[int, ...]:
+        """The size of `terms` products after reduction. Rounding up lets the bounds settle in a few rounds."""
+        values = []
+        for base, pairs in zip(self.modulus.bases, self.modulus.convolution, strict=True):
+            quotient = (
+                terms * sum(factor * left[i] * right[j] for factor, i, j in pairs) >> self.radix * self.digits
+            )
+            grain = base // 64 + 1
+            values.append(((quotient + (base // 2 if centred else base) + 2) // grain + 1) * grain)
+        return tuple(values)
+
+    def form_constants(self, words: "Layout") -> Iterator[Constant]:
+        """The sizes and scales that cells.h reads. `words` is the layout of plain elements."""
+        p, count = self.p, self.coefficients
+        factor = self.modulus.wrap.denominator * pow(
+            2, -self.radix * self.digits, p
+        )  # a step multiplies by this
+        yield Define("BE_COEFFICIENTS", count)
+        yield self.scale_table("be_chunk_scale", pow(factor, -1, p) << self.chunk_bits)
+        yield self.scale_table("be_import_scale", pow(factor, -2, p))
+        weights = (self.modulus.bases[0] ** i * factor << words.radix * words.digits for i in range(count))
+        yield Table("be_export_scale", "uint64_t", [words.limbs_of(weight % p) for weight in weights])
+
+    def scale_table(self, name: str, x: int) -> Table:
+        return Table(
+            name, "int64_t", [limb for c in self.modulus.coefficients(x) for limb in self.limbs_of(c)]
+        )
+
+    def lane_constants(self) -> Iterator[Constant]:
+        """The sizes that both vector backends read."""
+        yield Define("BE_RADIX", self.radix)
+        yield Define("BE_LIMBS", self.row_limbs)
+        yield Define("BE_COEFFICIENT_LIMBS", self.limbs)
+        yield Define("BE_CHUNK_BITS", self.chunk_bits)
+        yield Define("BE_LEAVES", self.splitting.leaves, "Karatsuba's products")
+        yield Define("BE_DIGITS", self.digits, "quotient digits in a reduction")
+        yield Define("BE_ZERO_LIMBS", self.zero_limbs, "at the low end of the bases")
+        yield Define("BE_BASE_LIMBS", len(self.base_limbs[0]))
+
+    def centring_columns(self, base: int) -> list[int]:
+        """Takes half of (base - 1) from a result. Over all coefficients that is a multiple of p."""
+        return [0] * (self.digits - 1) + [1 << self.radix - 1] + [-limb for limb in self.limbs_of(base // 2)]
+
+    def describe(self) -> str:
+        limbs = f"{self.limbs} limb{'s' * (self.limbs > 1)} of {self.radix} bits"
+        if self.coefficients == 1:
+            return f"{limbs}, with Montgomery's R = 2^{self.radix * self.digits}"
+        return (
+            f"{self.coefficients} coefficients of {limbs}, in a base g with "
+            f"g^{self.coefficients} = {self.modulus.wrap} mod p; R = 2^{self.radix * self.digits}"
+        )

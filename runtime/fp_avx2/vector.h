@@ -1,0 +1,25 @@
+/* The 256-bit operations of the AVX2 backend. The four lanes are a row's two slots, each (re, im).
+ * A limb is the signed low half of its lane, which is all that vpmuldq reads. */
+typedef int32_t be_limb;
+typedef __m256i be_vec;
+
+#define BE_NEEDS RT_CPU_AVX2
+#define BE_FUNCTION __attribute__((__target__("avx2"))) RT_FUNCTION
+#define BE_INLINE __attribute__((__target__("avx2"))) RT_INLINE
+#define BE_EACH_LIMB(j) RT_UNROLL for (int j = 0; j < BE_LIMBS; j++)
+#define BE_PIN(x) RT_OPAQUE("+x", x)
+
+#define be_lanes(a, b, c, d) _mm256_setr_epi64x((int64_t)(a), (int64_t)(b), (int64_t)(c), (int64_t)(d))
+#define be_add _mm256_add_epi64
+#define be_sub _mm256_sub_epi64
+#define be_times _mm256_mul_epi32
+
+/* (slot i of x, slot j of y) */
+#define be_pick(x, i, y, j) \
+  (i == 0 && j == 1 ? _mm256_blend_epi32(x, y, 0xf0) : _mm256_permute2x128_si256(x, y, i | (2 + j) << 4))
+
+/* Multiplies each slot by -1, 0 or 1. */
+#define be_signs(x, first, second) _mm256_sign_epi32(x, be_lanes(first, first, second, second))
+
+/* The high half of each lane, as a limb. */
+#define be_upper(x) _mm256_castps_si256(_mm256_movehdup_ps(_mm256_castsi256_ps(x)))

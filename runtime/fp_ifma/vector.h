@@ -1,0 +1,88 @@
+/* The 512-bit operations of the IFMA backend: real, or emulated in plain C and optionally counted.
+ * Lanes 0 to 3 are a row's two slots, each (re, im). Lanes 4 to 7 repeat them, or hold a second row. */
+typedef int64_t be_limb;
+
+#ifndef ISOGC_EMULATE
+#define BE_NEEDS RT_CPU_IFMA
+#define BE_TARGET __attribute__((__target__("avx512f,avx512ifma")))
+#define BE_UNROLL RT_UNROLL
+typedef __m512i be_vec;
+#define be_splat(x) _mm512_set1_epi64(x)
+#define be_lanes(a, b, c, d) _mm512_setr4_epi64((be_limb)(a), (be_limb)(b), (be_limb)(c), (be_limb)(d))
+#define be_add _mm512_add_epi64
+#define be_sub _mm512_sub_epi64
+#define be_and _mm512_and_si512
+#define be_shift(x) _mm512_srai_epi64(x, 52)
+#define be_low _mm512_madd52lo_epu64
+#define be_high _mm512_madd52hi_epu64
+/* In the lanes that `mask` names: x - y; elsewhere: kept. */
+#define be_sub_in(kept, mask, x, y) _mm512_mask_sub_epi64(kept, mask, x, y)
+#define be_keep(mask, x) _mm512_maskz_mov_epi64(mask, x)
+/* Bit k of `choice` gives lane k the imaginary part of its slot, and not the real one. */
+#define be_parts(x, choice) _mm512_castpd_si512(_mm512_permute_pd(_mm512_castsi512_pd(x), choice))
+#ifdef __clang__
+#define be_permute(x, y, ...) __builtin_shufflevector(x, y, __VA_ARGS__)
+#else
+#define be_permute(x, y, ...) __builtin_shuffle(x, y, (be_vec){__VA_ARGS__})
+#endif
+#define BE_PIN(x) RT_OPAQUE("+v", x)
+
+#else
+#define BE_NEEDS 0
+#define BE_TARGET
+#define BE_UNROLL RT_ROLL
+typedef struct { uint64_t lane[8]; } be_vec;
+
+enum { BE_MADD52, BE_ARITHMETIC, BE_PERMUTE, BE_FREE };
+#ifdef ISOGC_COUNT
+static _Thread_local uint64_t be_counts[4];
+#define BE_COUNT(kind) be_counts[kind]++
+#else
+#define BE_COUNT(kind) (void)0
+#endif
+#define BE_EMULATED(name, kind, lane_k, ...)          \
+  RT_FUNCTION be_vec name(__VA_ARGS__) {              \
+    be_vec r;                                         \
+    BE_COUNT(kind);                                   \
+    for (int k = 0; k < 8; k++) r.lane[k] = (lane_k); \
+    return r;                                         \
+  }
+
+/* madd52 reads 52 bits of each factor, and adds one half of their 104-bit product. */
+RT_INLINE uint64_t be_half_product(uint64_t x, uint64_t y, int high) {
+  const uint64_t mask = ((uint64_t)1 << 52) - 1;
+  uint64_t top = 0, bottom = rt_multiply_add(x & mask, y & mask, 0, &top);
+  return high ? top << 12 | bottom >> 52 : bottom & mask;
+}
+
+BE_EMULATED(be_splat, BE_FREE, (uint64_t)x, int64_t x)
+BE_EMULATED(be_lanes, BE_FREE, k & 2 ? (k & 1 ? d : c) : (k & 1 ? b : a), uint64_t a, uint64_t b, uint64_t c, uint64_t d)
+BE_EMULATED(be_add, BE_ARITHMETIC, x.lane[k] + y.lane[k], be_vec x, be_vec y)
+BE_EMULATED(be_sub, BE_ARITHMETIC, x.lane[k] - y.lane[k], be_vec x, be_vec y)
+BE_EMULATED(be_and, BE_ARITHMETIC, x.lane[k] & y.lane[k], be_vec x, be_vec y)
+BE_EMULATED(be_shift, BE_ARITHMETIC, (uint64_t)((int64_t)x.lane[k] >> 52), be_vec x)
+BE_EMULATED(be_low, BE_MADD52, t.lane[k] + be_half_product(x.lane[k], y.lane[k], 0), be_vec t, be_vec x, be_vec y)
+BE_EMULATED(be_high, BE_MADD52, t.lane[k] + be_half_product(x.lane[k], y.lane[k], 1), be_vec t, be_vec x, be_vec y)
+BE_EMULATED(be_sub_in, BE_ARITHMETIC, mask >> k & 1 ? x.lane[k] - y.lane[k] : kept.lane[k], be_vec kept, int mask,
+            be_vec x, be_vec y)
+BE_EMULATED(be_keep, BE_ARITHMETIC, mask >> k & 1 ? x.lane[k] : 0, int mask, be_vec x)
+BE_EMULATED(be_parts, BE_PERMUTE, x.lane[(k & 6) | (choice >> k & 1)], be_vec x, int choice)
+BE_EMULATED(be_permute_by, BE_PERMUTE, (from[k] & 8 ? y : x).lane[from[k] & 7], be_vec x, be_vec y, const int *from)
+#define be_permute(x, y, ...) be_permute_by(x, y, (const int[]){__VA_ARGS__})
+#define BE_PIN(x) (void)0
+#endif
+
+#define BE_EACH_LIMB(j) BE_UNROLL for (int j = 0; j < BE_LIMBS; j++)
+#define BE_FUNCTION BE_TARGET RT_FUNCTION
+#define BE_INLINE BE_TARGET RT_INLINE
+
+/* (slot i of x, slot j of y) */
+#define be_pick(x, i, y, j) \
+  be_permute(x, y, 2 * i, 2 * i + 1, 2 * j + 8, 2 * j + 9, 2 * i + 4, 2 * i + 5, 2 * j + 12, 2 * j + 13)
+
+/* Multiplies each slot by -1, 0 or 1. */
+#define BE_SLOTS(first, second) (((first) ? 0x33 : 0) | ((second) ? 0xcc : 0))
+BE_INLINE be_vec be_signs(be_vec x, int first, int second) {
+  if (!first || !second) x = be_keep((uint8_t)BE_SLOTS(first, second), x);
+  return first < 0 || second < 0 ? be_sub_in(x, (uint8_t)BE_SLOTS(first < 0, second < 0), be_splat(0), x) : x;
+}

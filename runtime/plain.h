@@ -1,0 +1,88 @@
+/* Plain field elements, from 0 to p - 1: what backends exchange with the outside. All in constant time. */
+static const rt_int rt_zero;
+
+RT_INLINE rt_int rt_constant(const rt_word *words) {
+  rt_int x;
+  memcpy(x.word, words, sizeof x);
+  return x;
+}
+
+/* Brings x from between -p and 2p into range. */
+RT_FUNCTION void rt_make_plain(rt_int *x) {
+  rt_int step;
+  rt_and(&step, rt_p, ~rt_sign_mask(x));
+  rt_subtract(x, x, &step);
+  rt_and(&step, rt_p, rt_sign_mask(x));
+  rt_add(x, x, &step);
+}
+
+RT_INLINE rt_word rt_is_zero(const rt_int *x) {
+  rt_word any = 0;
+  for (int i = 0; i < RT_WORDS; i++) any |= x->word[i];
+  return rt_zero_mask(any);
+}
+
+RT_INLINE rt_word rt_fp2_is_zero(const rt_fp2 *x) { return rt_is_zero(&x->part[0]) & rt_is_zero(&x->part[1]); }
+
+/* Copies `size` bytes, a multiple of 8, if the mask is set. */
+RT_FUNCTION void rt_select(void *target, const void *source, size_t size, rt_word mask) {
+  for (size_t at = 0; at < size; at += 8) {
+    rt_word kept, offered;
+    memcpy(&kept, (char *)target + at, 8);
+    memcpy(&offered, (const char *)source + at, 8);
+    kept ^= (kept ^ offered) & mask;
+    memcpy((char *)target + at, &kept, 8);
+  }
+}
+
+/* Returns whether both parts are below p. A part that is not becomes zero. */
+RT_FUNCTION rt_word rt_decode(rt_fp2 *x, const uint8_t *bytes) {
+  const rt_int p = rt_constant(rt_p);
+  rt_word valid = ~(rt_word)0;
+  for (rt_int *part = x->part; part < x->part + 2; part++, bytes += RT_FP_BYTES) {
+    rt_int difference;
+    *part = rt_zero;
+    for (int i = 0; i < RT_FP_BYTES; i++) part->word[i / 8] |= (rt_word)bytes[i] << 8 * (i % 8);
+    rt_subtract(&difference, part, &p);
+    const rt_word below_p = rt_sign_mask(&difference) & ~rt_sign_mask(part);
+    rt_and(part, part->word, below_p);
+    valid &= below_p;
+  }
+  return valid;
+}
+
+RT_FUNCTION void rt_encode(uint8_t *bytes, const rt_fp2 *x) {
+  for (const rt_int *part = x->part; part < x->part + 2; part++, bytes += RT_FP_BYTES)
+    for (int i = 0; i < RT_FP_BYTES; i++) bytes[i] = (uint8_t)(part->word[i / 8] >> 8 * (i % 8));
+}
+
+/* `count` < 64 bits of x >= 0, from a public position. */
+RT_INLINE rt_word rt_bits(const rt_int *x, int position, int count) {
+  const int i = position / 64, shift = position % 64;
+  const rt_word low = i < RT_WORDS ? x->word[i] : 0, high = i + 1 < RT_WORDS ? x->word[i + 1] : 0;
+  return (low >> shift | high << 1 << (63 - shift)) & (((rt_word)1 << count) - 1);
+}
+
+/* x = the sum of limb[i] * 2^(radix * i), which must fit. Limbs may be negative or wider than the radix. */
+RT_FUNCTION void rt_from_limbs(rt_int *x, const int64_t *limb, int count, int radix) {
+  int64_t carry = 0;
+  *x = rt_zero;
+  for (int i = 0, position = 0; position < 64 * RT_WORDS; i++, position += radix) {
+    if (i < count) carry += limb[i];
+    const rt_word digit = (rt_word)carry & (((rt_word)1 << radix) - 1);
+    const int at = position / 64, shift = position % 64;
+    x->word[at] |= digit << shift;
+    if (at + 1 < RT_WORDS) x->word[at + 1] |= digit >> 1 >> (63 - shift);
+    carry >>= radix;
+  }
+}
+
+/* r = (re^2 + im^2) / R, plain. */
+RT_FUNCTION void rt_norm(rt_int *r, const rt_fp2 *x) {
+  rt_long sum, square;
+  rt_product(&sum, &x->part[0], &x->part[0]);
+  rt_product(&square, &x->part[1], &x->part[1]);
+  RT_ADD(sum.word, sum.word, square.word, 2 * RT_WORDS);
+  rt_reduce(r, &sum);
+  rt_make_plain(r);
+}

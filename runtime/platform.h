@@ -1,0 +1,66 @@
+/* What the compiler and the target offer. */
+#include <stdatomic.h>
+#include <string.h>
+
+#if defined(ISOGC_COUNT) && !defined(ISOGC_EMULATE)
+#define ISOGC_EMULATE
+#endif
+#if defined(__x86_64__) && defined(__LP64__)
+#define RT_X86 1
+#include <cpuid.h>
+#include <immintrin.h>
+#else
+#define RT_X86 0
+#endif
+
+#define RT_4_TIMES(x) {x, x, x, x}
+#define RT_UNUSED __attribute__((__unused__))
+#define RT_FUNCTION static RT_UNUSED __attribute__((__noinline__))
+#ifdef __OPTIMIZE__
+#define RT_INLINE static inline RT_UNUSED __attribute__((__always_inline__))
+#else /* unoptimised, inlined functions would each keep their own stack slots */
+#define RT_INLINE static RT_UNUSED
+#endif
+#ifdef __clang__
+#define RT_UNROLL _Pragma("unroll")
+#define RT_ROLL _Pragma("nounroll")
+#pragma clang diagnostic ignored "-Wpass-failed"
+#else
+#define RT_UNROLL _Pragma("GCC unroll 200")
+#define RT_ROLL _Pragma("GCC unroll 1")
+#endif
+
+/* MemorySanitizer cannot follow a value through assembly. */
+#if defined(__has_feature)
+#if __has_feature(memory_sanitizer)
+#define RT_OPAQUE(constraint, x) ((void)0)
+#define RT_ASSEMBLY 0
+#endif
+#endif
+#ifndef RT_OPAQUE
+/* Hides a value from the optimiser, which then can neither branch on it nor reorder its uses. */
+#define RT_OPAQUE(constraint, x) __asm__ volatile("" : constraint(x))
+#ifdef ISOGC_PORTABLE
+#define RT_ASSEMBLY 0
+#else
+#define RT_ASSEMBLY RT_X86
+#endif
+#endif
+
+#ifdef ISOGC_DECLASSIFY
+void ISOGC_DECLASSIFY(void *data, size_t size);
+#define RT_DECLASSIFY(data, size) ISOGC_DECLASSIFY(data, size)
+#else
+#define RT_DECLASSIFY(data, size) ((void)0)
+#endif
+
+RT_INLINE void rt_wipe(void *data, size_t size) {
+  memset(data, 0, size);
+  __asm__ volatile("" : : "r"(data) : "memory");
+}
+
+/* Overwrites the frames that the caller's finished callees left below it. */
+RT_FUNCTION void rt_wipe_stack(void) {
+  unsigned char frames[RT_FRAME_BYTES];
+  rt_wipe(frames, sizeof frames);
+}

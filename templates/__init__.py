@@ -1,0 +1,1 @@
+"""Jinja2 layouts of the generated files."""
