@@ -6,7 +6,7 @@ from ..formulas import montgomery
 from ..ir.program import Cell, Statement, apply
 from ..ir.trace import trace
 
-DOUBLE, ADD = trace(montgomery.double), trace(montgomery.add)
+DOUBLE, ADD = trace(montgomery.x_double), trace(montgomery.x_add)
 
 _SEARCH_RADIUS = 2000
 

@@ -1,4 +1,4 @@
-"""A chain's first step when its kernel may hold (0, 0). Both ways are computed, since the kernel is secret."""
+"""A first step whose kernel may hold (0, 0). The kernel is secret, so both ways are computed."""
 
 from ..formulas import origin
 from ..ir.program import Apply, Cell, Copy, Loop, Solve, Statement, Var, apply

@@ -89,7 +89,7 @@ class _Printer:
     def __init__(self, packed: PackedKernel, layout: Layout, ways: int) -> None:
         self.layout, self.ways = layout, ways
         self.locals: dict[str, None] = {}
-        self.pointers = {row.name: row.name for row in (*packed.kernel.inputs, *packed.kernel.outputs)}
+        self.pointers = {row.name: row.name for row in packed.kernel.inputs}
         self.direct = None  # the output that the last step writes in place
         if len(packed.outputs) == 1 and packed.steps and packed.outputs[0].whole_row == packed.steps[-1].row:
             self.direct = self.pointers[packed.steps[-1].row] = packed.kernel.outputs[0].name
@@ -193,5 +193,6 @@ class _SlotPrinter(_Printer):
         if not picks:
             yield f"{target[1:]} = {total[1:]};"
         for pick in picks:
-            yield f"be_{'add' if pick.sign > 0 else 'subtract'}({target}, {total}, {self._slot(pick.row, pick.slot)});"
+            function = "be_add" if pick.sign > 0 else "be_subtract"
+            yield f"{function}({target}, {total}, {self._slot(pick.row, pick.slot)});"
             total = target

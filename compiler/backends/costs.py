@@ -33,19 +33,17 @@ def kernel_costs(chain: Chain, target: Target) -> CostModel:
 
 
 def merge_costs(built_in: CostModel, given: Costs | None) -> CostModel:
-    """An entry that the spec leaves out keeps its built-in ratio to `mul`, or failing that to the first given."""
+    """An entry that the spec leaves out keeps its built-in ratio to the first one given."""
     if given is None:
         return built_in
     pairs = [
         (given.mul, built_in.mul),
-        (given.eval and given.eval[0], built_in.eval[0]),
+        (given.eval[0] if given.eval else None, built_in.eval[0]),
         (given.construct, built_in.construct),
         (given.sync, built_in.sync),
     ]
-    unit = next((Fraction(value) / default for value, default in pairs if value), Fraction(1))
-    mul, construct, sync = (
-        default * unit if value is None else value for value, default in (pairs[0], *pairs[2:])
-    )
+    unit = next((value / default for value, default in pairs if value), Fraction(1))
+    mul, _, construct, sync = (default * unit if value is None else value for value, default in pairs)
     evals = given.eval or tuple(cost * unit for cost in built_in.eval)
     scale = lcm(*(Fraction(cost).denominator for cost in (mul, construct, sync, *evals)))
     return CostModel(

@@ -74,7 +74,7 @@ def splitting(blocks: int) -> Splitting:
 
 @dataclass(frozen=True)
 class Additions:
-    """Values are numbered from the inputs on; each operation (a, sign, b) makes the next one, a + sign * b."""
+    """Values are numbered from the inputs on; operation (a, sign, b) makes the next one, a + sign * b."""
 
     inputs: int
     operations: tuple[tuple[int, int, int], ...]

@@ -141,7 +141,7 @@ class Layout(ABC):
     def reduced(
         self, left: Sequence[int], right: Sequence[int], terms: int, centred: bool = True
     ) -> tuple[int, ...]:
-        """The size of `terms` products after reduction. Rounding up lets the bounds settle in a few rounds."""
+        """The size of `terms` products after reduction. Rounding up makes the bounds settle quickly."""
         values = []
         for base, pairs in zip(self.modulus.bases, self.modulus.convolution, strict=True):
             quotient = (

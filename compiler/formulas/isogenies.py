@@ -3,7 +3,7 @@
 The kernel point is k = (x : z), and `sums` is (x + z, x - z).
 """
 
-from .montgomery import add, cross
+from .montgomery import cross, x_add
 from .pairs import Curve, Pair, Point, hadamard, product, squares
 
 
@@ -68,7 +68,7 @@ def velu_image(p: Point, factors: Pair) -> Point:
 
 def next_multiple(previous: Point, multiple: Point, k: Point) -> tuple[Point, Point]:
     """From [i - 1]k and [i]k to [i]k and [i + 1]k."""
-    return multiple, add(multiple, k, previous)
+    return multiple, x_add(multiple, k, previous)
 
 
 def velu_curve_next(factors: Pair, multiple: Point) -> Pair:

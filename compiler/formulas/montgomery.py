@@ -19,7 +19,7 @@ def discriminant(curve: Curve) -> Pair:
     return Pair(curve.a * (curve.a - curve.c), curve.c)
 
 
-def double(p: Point, curve: Curve) -> Point:
+def x_double(p: Point, curve: Curve) -> Point:
     """[2]p, for every p on the curve or its twist."""
     plus, minus = squares(hadamard(p))
     four_xz = plus - minus
@@ -32,10 +32,9 @@ def cross(p: Point, q: Pair) -> Pair:
     return hadamard(((p.X + p.Z) * q.v, (p.X - p.Z) * q.u))
 
 
-def add(p: Point, q: Point, difference: Point) -> Point:
+def x_add(p: Point, q: Point, difference: Point) -> Point:
     """p + q, given p - q. It is (0 : 0) if p - q is infinity or (0, 0), and stays so."""
-    sum_x, sum_z = product(squares(cross(p, hadamard(q))), Pair(difference.Z, difference.X))
-    return Point(sum_x, sum_z)
+    return Point(*product(squares(cross(p, hadamard(q))), Pair(difference.Z, difference.X)))
 
 
 def negate(p: Point) -> Point:

@@ -40,7 +40,7 @@ class Value:
 
 
 def trace(formula: Callable[..., Any], *output_names: str) -> Kernel:
-    """Each parameter is annotated with a named pair of Values. The result is one pair, or one for each name."""
+    """Each parameter is annotated as a named pair of Values. It returns a pair, or one for each name."""
     products: list[Product] = []
     inputs, arguments = [], []
     types = get_type_hints(formula)

@@ -51,7 +51,7 @@ RowBound = tuple[Bound, Bound]
 
 @dataclass(frozen=True)
 class Operand:
-    """A step's operand: whether it is carried first, the multiple of p added to it, and its bounds by then."""
+    """Whether a step's operand is carried first, the multiple of p to add to it, and its bounds."""
 
     carry: bool
     bias: int

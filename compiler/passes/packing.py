@@ -52,7 +52,7 @@ def _place(kernel: Kernel, groups: list[tuple[Product, ...]], inputs: Places) ->
     for number, group in enumerate(groups):
         row = f"r{number}"
         first, second = group[0], group[1] if len(group) == 2 else None
-        extended = []
+        extended: list[tuple[int, tuple[Step, ...], Places]] = []
         for (cost, steps, places), slots in cartesian(best, ((first, second), (second, first))):
             step = min(_orientations(row, slots, places), key=_operand_cost)
             made = {product.name: (row, slot) for slot, product in enumerate(slots) if product}
