@@ -82,6 +82,9 @@ def test_files_as_editors_save_them(tmp_path, data):
         ("-2^2 + 5", 1),
         ("2 * -3 + 7", 1),
         ("0X1f", 31),
+        ("0x1e-5", 25),
+        ("2.5E3", 2500),
+        ("300e-02", 3),
         ("1_000", 1000),
         ("010", 10),
         ("3.0", 3),
@@ -166,7 +169,7 @@ def test_mistakes(text, place, message, hint):
     [
         *["int", "class", "main", "linux", "_toy", "2toy", "my-chain", "vélu", "../up", "a*/b", "x" * 65],
         *["memcpy", "exp", "expf64", "y0", "select", "index", "stdint", "omp_get_thread_num"],
-        *["uint8_t", "size_t", "NULL", "UINT64_C", "SIZE_MAX", "isogc", "IsoGC_fp"],
+        *["uint8_t", "size_t", "NULL", "UINT64_C", "SIZE_MAX", "isogc", "IsoGC_fp", "rt", "rt_add"],
     ],
 )
 def test_names_that_c_cannot_take(name):

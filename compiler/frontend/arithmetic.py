@@ -11,7 +11,7 @@ MAX_EXPRESSION_LENGTH = 8192
 MAX_NESTING = 64
 
 _HEX = re.compile(r"0x[0-9a-f]+(_[0-9a-f]+)*")
-_DECIMAL = re.compile(r"[0-9]+(_[0-9]+)*(\.[0-9]*)?|\.[0-9]+")
+_DECIMAL = re.compile(r"([0-9]+(_[0-9]+)*(\.[0-9]*)?|\.[0-9]+)(e[-+]?[0-9]{1,3})?")
 
 
 def literal(written: str, position: Position) -> Number:

@@ -11,6 +11,7 @@ from .syntax import Word
 MAX_NAME_LENGTH = 64
 
 _IDENTIFIER = re.compile(r"[A-Za-z][A-Za-z0-9_]*")
+_INTERNAL = re.compile(r"isogc|rt(_|$)", re.IGNORECASE)
 _RESERVED_FAMILIES = re.compile(
     r"""u?int(_least|_fast)?\d+_t | U?INT\w*_(MIN|MAX|WIDTH|C)   # stdint.h
       | (bit|signature)_[A-Z0-9]\w*                             # cpuid.h
@@ -46,11 +47,11 @@ def _check_usable(name: Word) -> None:
             f"{text!r} cannot be the name of a C function",
             "use ASCII letters, digits and '_', and start with a letter",
         )
-    if text.lower().startswith("isogc"):
+    if _INTERNAL.match(text):
         raise SpecError(
             name.position,
             f"the name '{text}' is reserved",
-            "the generated code keeps names that start with 'isogc' for itself; choose another",
+            "the generated code keeps names that start with 'isogc' or 'rt_' for itself; choose another",
         )
     if _FLOAT_WIDTH_SUFFIX.sub("", text) in _reserved_names() or _RESERVED_FAMILIES.fullmatch(text):
         raise SpecError(
