@@ -21,7 +21,7 @@ lint: $(VENV)/.installed-dev
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy --strict compiler
-	$(BIN)/lint-imports
+	$(BIN)/lint-imports --no-logo
 
 generated: $(VENV)/.installed
 	for preset in $(GENERATED_PRESETS); do $(BIN)/isogc build $$preset -o generated || exit; done
