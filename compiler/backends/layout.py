@@ -95,7 +95,8 @@ class Layout(ABC):
     @cached_property
     def zero_limbs(self) -> int:
         """Low limbs that are zero in every base. With one, a column's low digit is its own quotient."""
-        return min((base & -base).bit_length() - 1 for base in self.modulus.bases) // self.radix
+        zero_bits = min((base & -base).bit_length() - 1 for base in self.modulus.bases)
+        return min(zero_bits // self.radix, self.limbs - 1)
 
     @cached_property
     def base_limbs(self) -> tuple[list[int], ...]:

@@ -16,3 +16,8 @@ def share_denominator(p: Point, earlier: Point) -> tuple[Point, Point]:
 def divide_out(p: Point, inverse: Affine) -> tuple[Affine, Affine]:
     """Undoes share_denominator with the product's inverse: p's value, and the earlier product's inverse."""
     return Affine(p.X * inverse.x, inverse.one), Affine(p.Z * inverse.x, inverse.one)
+
+
+def negate(a: Affine) -> Affine:
+    """The value -x."""
+    return Affine(-a.x, a.one)

@@ -35,8 +35,3 @@ def cross(p: Point, q: Pair) -> Pair:
 def x_add(p: Point, q: Point, difference: Point) -> Point:
     """p + q, given p - q. It is (0 : 0) if p - q is infinity or (0, 0), and stays so."""
     return Point(*product(squares(cross(p, hadamard(q))), Pair(difference.Z, difference.X)))
-
-
-def negate(p: Point) -> Point:
-    """The fraction -X / Z."""
-    return Point(-p.X, p.Z)

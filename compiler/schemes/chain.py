@@ -93,8 +93,8 @@ class Chain:
         yield ir.Loop("i", 0, self.points, (ir.Load(_POINT, Element("points_x", Var("i"))),))
         yield ir.Load(Cell("point", self.points), Element("kernel_x"))
         yield apply(trace(montgomery.curve_of), CURVE, _A)
-        yield apply(trace(montgomery.discriminant), _PROBE, CURVE)
-        yield from _require_zero(_PROBE, 0, False, Failure.SINGULAR)
+        yield apply(trace(montgomery.discriminant), discriminant := Cell("discriminant"), CURVE)
+        yield from _require_zero(discriminant, 0, False, Failure.SINGULAR)
 
     def _walk(self, walk: Walk) -> Iterator[Statement]:
         for move, following in zip(walk.moves, (*walk.moves[1:], None), strict=True):
@@ -134,10 +134,9 @@ class Chain:
         coefficient = Cell("point", self.points)
         yield ir.Note("The curve joins the points, to share their inversion.")
         yield apply(trace(montgomery.coefficient), coefficient, CURVE)
-        if self.ell == 2 and self.e % 2 == 0:
-            yield ir.Note("Two 2-isogenies give (-A, -x) where one 4-isogeny gives (A, x).")
-            yield ir.Loop("i", 0, self.points + 1, (apply(trace(montgomery.negate), _POINT, _POINT),))
-        yield from make_affine("point", self.points + 1, "finite")
+        # Two 2-isogenies give (-A, -x) where one 4-isogeny gives (A, x).
+        negated = self.ell == 2 and self.e % 2 == 0
+        yield from make_affine("point", self.points + 1, "finite", negated)
         yield Require("finite", True, Failure.POINT)
         yield ir.Reveal()
         yield ir.Store(Element("a_out"), coefficient)
