@@ -136,10 +136,13 @@ def _velu_curve(n: int, factors: Cell) -> tuple[Statement, ...]:
     edwards, product, squares = trace(isogenies.edwards), trace(pairs.product), trace(pairs.squares)
     base, power = Cell("base"), Cell("power")
     body: list[Statement] = [apply(edwards, base, CURVE)]
-    top = max(n.bit_length() - 1, 3)
+    top, so_far = max(n.bit_length() - 1, 3), None
     for bit in range(top, -1, -1):
-        if bit < top:
-            body.append(apply(squares, power, power))
+        if so_far:
+            body.append(apply(squares, power, so_far))
+            so_far = power
         for factor in [base] * (n >> bit & 1) + [factors] * (bit == 3):
-            body.append(Copy(power, factor) if len(body) == 1 else apply(product, power, power, factor))
+            if so_far:
+                body.append(apply(product, power, so_far, factor))
+            so_far = power if so_far else factor
     return (*body, apply(edwards, CURVE, power))

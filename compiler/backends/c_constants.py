@@ -40,7 +40,8 @@ class Table:
     def _entry(self, value: int | list[int]) -> str:
         if isinstance(value, list):
             return f"{{{', '.join(map(self._entry, value))}}}"
-        text = str(value) if abs(value) < 10 else f"{value:#x}"
+        # A hex constant may be unsigned, and then a minus sign wraps it.
+        text = str(value) if value < 10 else f"{value:#x}"
         return text if self.lanes == 1 else f"RT_{self.lanes}_TIMES({text})"
 
 

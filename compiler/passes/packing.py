@@ -13,6 +13,7 @@ Places = Mapping[str, tuple[str, int]]
 
 # In vector operations for each limb, roughly: only their order matters, and that they dwarf a shuffle.
 _SQUARE_COST, _MULTIPLY_COST = 60, 100
+_DEEPEST_SEARCH = 4  # layers; only kernels that run once have more
 
 
 @cache
@@ -90,7 +91,7 @@ def _gather(forms: tuple[Form, Form], places: Places) -> Gather:
     ]
     depth = max(map(len, picks))
     first, second = (side + [None] * (depth - len(side)) for side in picks)
-    orders = dict.fromkeys(permutations(second))
+    orders = dict.fromkeys(permutations(second)) if depth <= _DEEPEST_SEARCH else [tuple(second)]
     # A layer that only adds goes first, where it needs no operation at all.
     matchings = (sorted(zip(first, order, strict=True), key=_subtracts) for order in orders)
     return min((Gather(tuple(layers)) for layers in matchings), key=_cost)

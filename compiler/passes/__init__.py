@@ -1,0 +1,1 @@
+"""Passes: pure functions from one form of a program to the next."""
