@@ -9,7 +9,7 @@ from pathlib import Path
 import pytest
 
 from isogc.tools.binding import CompiledChain, fp_bytes
-from isogc.tools.toolchain import Compiler, find_compiler, write_sources
+from isogc.tools.toolchain import Compiler, ToolchainError, find_compiler, write_sources
 
 # Every build is also a test that the file compiles without a warning.
 STRICT = ("-std=c11", "-Wall", "-Wextra", "-Werror")
@@ -38,7 +38,12 @@ def _once(method):
     def remembered(self, *arguments):
         key = (method.__name__, *arguments)
         if key not in self.made:
-            self.made[key] = method(self, *arguments)
+            try:
+                self.made[key] = method(self, *arguments)
+            except ToolchainError as error:  # A failed compile is as slow as a good one.
+                self.made[key] = error
+        if isinstance(self.made[key], ToolchainError):
+            raise self.made[key]
         return self.made[key]
 
     return remembered
