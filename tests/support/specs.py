@@ -44,19 +44,36 @@ def make_prime(bits, degree, form, seed=0):
         if offset > last - first:
             raise ValueError(f"no {form} prime of {bits} bits suits degree {degree}")
         p = (first + (start - first + direction * offset) % (last - first + 1)) * step + residue
-        if p >= 431 and gcd(p, _SMALL_PRIMES) in (1, p) and isprime(p):
+        if p >= 431 and _is_prime(p):
             return p
+
+
+@cache
+def power_prime(bits, n, ell, seed=0):
+    """c * g^n - 1 of roughly this size, with c small and g smooth: an element may then be a polynomial in g."""
+    generator = Random(seed)
+    while True:
+        size = generator.randint(bits - bits // 8, bits) // n
+        odd = 3 ** generator.randint(0, size // 5) * ell ** generator.randint(2, 6)
+        g = odd << max(2, size - odd.bit_length())
+        if _is_prime(p := generator.randint(1, 15) * g**n - 1):
+            return p
+
+
+def _is_prime(n):
+    return gcd(n, _SMALL_PRIMES) in (1, n) and isprime(n)
 
 
 def made_spec(bits, form, ell, e, points=0, seed=0):
     return chain_spec(make_prime(bits, ell**e, form, seed), ell, e, points)
 
 
-# One small chain for each family of formulas. Several test files use them, and so share their builds.
+# Small chains that cover the formulas and the forms of prime. Several test files share their builds.
 FAMILIES = {
     "2": made_spec(127, "special", 2, 9, points=2),
     "2_single": made_spec(100, "generic", 2, 1, points=2),
     "3": made_spec(128, "generic", 3, 7, points=2),
     "4": made_spec(190, "special", 4, 6, points=3),
+    "4_sike": chain_spec(2**216 * 3**137 - 1, 4, 3, points=2),
     "7": made_spec(96, "twist", 7, 3, points=2),
 }

@@ -1,0 +1,106 @@
+"""No branch or address of the compiled code depends on kernel_x.
+
+valgrind follows the optimised binary but cannot run AVX-512, so it sees the ifma backend emulated.
+MemorySanitizer runs the real instructions, but on code that it has instrumented, and it does not look inside
+assembly. Neither sees an instruction whose own time varies, such as a division: the last test looks for one.
+"""
+
+import re
+import subprocess
+from typing import NamedTuple
+
+import pytest
+from support.checks import expected, valid_instances
+from support.programs import run_program
+from support.specs import FAMILIES, preset
+from support.workshop import NATIVE, installed
+
+from isogc.tools.binding import BACKENDS
+
+DECLASSIFY = "-DISOGC_DECLASSIFY=declassify"
+LEAK_STATUS = 99
+SPECS = {**FAMILIES, "p751_4": preset("p751_4")}
+
+
+class Valgrind(NamedTuple):
+    cc: str
+
+    def __str__(self):
+        return f"valgrind-{self.cc}"
+
+    def command(self, workshop, spec, backend):
+        valgrind = installed("valgrind")
+        program = workshop.program(spec, ("-O2", "-DISOGC_EMULATE", DECLASSIFY), self.cc, "taint.c")
+        return [valgrind, "--quiet", f"--error-exitcode={LEAK_STATUS}", program, backend]
+
+
+class MemorySanitizer(NamedTuple):
+    level: str
+
+    def __str__(self):
+        return f"msan{self.level}"
+
+    def command(self, workshop, spec, backend):
+        flags = (self.level, "-fsanitize=memory", "-fno-sanitize-memory-param-retval", "-DWITH_MSAN")
+        has_ifma = "ifma" in workshop.load(FAMILIES["4"], NATIVE, None).backends()
+        flags += ("-DISOGC_PORTABLE", DECLASSIFY, *(() if has_ifma else ("-DISOGC_EMULATE",)))
+        program = workshop.program(spec, flags, "clang-19", "taint.c")
+        return ["env", f"MSAN_OPTIONS=exitcode={LEAK_STATUS}", program, backend]
+
+
+CHECKERS = [Valgrind("gcc"), Valgrind("clang"), MemorySanitizer("-O0"), MemorySanitizer("-O2")]
+CASES = [
+    *((checker, name) for checker in CHECKERS for name in FAMILIES),
+    *((checker, "p751_4") for checker in CHECKERS[:2]),
+]
+
+
+@pytest.mark.parametrize(("checker", "name"), CASES, ids=str)
+@pytest.mark.parametrize("backend", BACKENDS)
+def test_nothing_depends_on_the_kernel(workshop, checker, name, backend):
+    """One input is enough: a branch on the kernel is reported whichever way it goes."""
+    spec = SPECS[name]
+    instance = valid_instances(spec)[-1]
+    run = run_program(checker.command(workshop, spec, backend), spec, instance)
+    assert run.exit_status == 0, run.stderr
+    assert run.outcome == expected(spec, instance)
+    assert declassified(run) == 1 + spec.points
+
+
+@pytest.mark.parametrize("checker", CHECKERS, ids=str)
+@pytest.mark.parametrize("backend", BACKENDS)
+def test_a_refused_kernel_reveals_only_the_status(workshop, checker, backend):
+    spec = SPECS["4"]
+    instance = valid_instances(spec)[0]._replace(kernel_x=(5, 7))
+    run = run_program(checker.command(workshop, spec, backend), spec, instance)
+    assert run.exit_status == 0, run.stderr
+    assert run.outcome == expected(spec, instance) < 0
+    assert declassified(run) == 0
+
+
+@pytest.mark.parametrize("checker", CHECKERS, ids=str)
+@pytest.mark.parametrize("backend", BACKENDS)
+def test_a_planted_branch_is_caught(workshop, checker, backend):
+    spec = SPECS["4"]
+    run = run_program([*checker.command(workshop, spec, backend), "leak"], spec, valid_instances(spec)[0])
+    assert run.exit_status == LEAK_STATUS, run.stderr
+    assert re.search("uninitiali[sz]ed.value", run.stderr)
+
+
+@pytest.mark.parametrize("cc", ["gcc", "clang"])
+@pytest.mark.parametrize("name", ["p751_4", "2_single", "7"])
+def test_no_division_or_gather_is_compiled(workshop, name, cc):
+    command = [
+        installed("objdump"),
+        "-d",
+        "--no-show-raw-insn",
+        workshop.object_file(SPECS[name], NATIVE, cc),
+    ]
+    listing = subprocess.run(command, capture_output=True, text=True, check=True).stdout
+    mnemonics = set(re.findall(r"^ *[0-9a-f]+:\s+(\w+)", listing, re.MULTILINE))
+    assert any("mul" in mnemonic for mnemonic in mnemonics)
+    assert [mnemonic for mnemonic in mnemonics if re.search("div|sqrt|gather|scatter", mnemonic)] == []
+
+
+def declassified(run):
+    return int(re.search(r"declassified (\d+)", run.stderr)[1])
