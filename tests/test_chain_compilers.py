@@ -81,3 +81,15 @@ def test_stack_use_is_within_the_stated_bound(workshop, spec, cc, backend):
     run = run_program([workshop.program(spec, NATIVE, cc, "stack_depth.c"), backend], spec, instance)
     assert (run.exit_status, run.outcome) == (0, expected(spec, instance))
     assert 0 < int(run.stderr) <= workshop.constant(spec, "STACK_BYTES")
+
+
+@pytest.mark.parametrize("family", ["2_single", "4_sike", "7"])
+@pytest.mark.parametrize("backend", BACKENDS)
+def test_no_undefined_behaviour_or_stray_access(workshop, family, backend):
+    spec = FAMILIES[family]
+    flags = ("-O1", "-DISOGC_EMULATE", "-fsanitize=address,undefined", "-fno-sanitize-recover=all")
+    # The leak checker needs ptrace, which containers may forbid, and the chain has no heap.
+    command = ["env", "ASAN_OPTIONS=detect_leaks=0", workshop.program(spec, flags, "clang-19", "call_once.c")]
+    for instance in valid_instances(spec):
+        run = run_program([*command, backend], spec, instance)
+        assert run == (0, expected(spec, instance), "")

@@ -10,9 +10,10 @@ from support.checks import assert_agrees, expected, valid_instances
 from support.specs import FAMILIES
 from support.workshop import NATIVE, PLAIN_C
 
-from isogc.tools.binding import BACKENDS, buffer, encode, fp_bytes
+from isogc.tools.binding import BACKENDS, CompiledChain, buffer, encode, fp_bytes
 from isogc.tools.fp2 import Fp2
 from isogc.tools.oracle import Status, multiply
+from isogc.tools.toolchain import find_compiler, write_sources
 
 ERROR_BACKEND, ERROR_SELFTEST = -5, -6
 GUARD = b"\xa5" * 64
@@ -141,6 +142,13 @@ def test_selftest_passes_and_keeps_the_backend(workshop, spec, variant):
     backend = chain.backend()
     assert chain.symbols[f"{spec.name}_selftest"]() == 0
     assert chain.backend() == backend
+
+
+def test_selftest_notices_broken_arithmetic(workshop, tmp_path):
+    """The emulated ifma backend's carries shift by one bit too few."""
+    files = {name: text.replace(">> 52", ">> 51") for name, text in workshop.library(SPEC).files.items()}
+    path = find_compiler().shared_library(write_sources(files, tmp_path), tmp_path / "broken.so", PLAIN_C)
+    assert CompiledChain(SPEC, path).symbols[f"{SPEC.name}_selftest"]() == ERROR_SELFTEST
 
 
 def test_threads_do_not_disturb_each_other(workshop, variant):

@@ -50,7 +50,7 @@ def make_prime(bits, degree, form, seed=0):
 
 @cache
 def power_prime(bits, n, ell, seed=0):
-    """c * g^n - 1 of roughly this size, with c small and g smooth: an element may then be a polynomial in g."""
+    """c * g^n - 1 of about this size, with c small and g smooth, so that elements may be polynomials in g."""
     generator = Random(seed)
     while True:
         size = generator.randint(bits - bits // 8, bits) // n
