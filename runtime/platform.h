@@ -22,7 +22,7 @@
 #define RT_INLINE static RT_UNUSED
 #endif
 #ifdef __clang__
-#define RT_UNROLL _Pragma("unroll")
+#define RT_UNROLL _Pragma("clang loop unroll(full)")
 #define RT_ROLL _Pragma("nounroll")
 #pragma clang diagnostic ignored "-Wpass-failed"
 #else

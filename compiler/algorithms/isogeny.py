@@ -3,7 +3,7 @@
 They work on the array `point` and the cell `curve`. Each degree gives the same three: see `Degree`.
 """
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from ..formulas import isogenies, pairs
 from ..ir.program import Apply, Call, Cell, Copy, Each, Index, Loop, Procedure, Statement, Var, apply
@@ -145,4 +145,5 @@ def _velu_curve(n: int, factors: Cell) -> tuple[Statement, ...]:
             if so_far:
                 body.append(apply(product, power, so_far, factor))
             so_far = power if so_far else factor
-    return (*body, apply(edwards, CURVE, power))
+    # Under a second name, so that the bounds pass does not feed the kernel its own output.
+    return (*body, apply(replace(edwards, name="from_edwards"), CURVE, power))

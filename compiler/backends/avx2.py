@@ -1,7 +1,7 @@
 """AVX2: signed, centred limbs of up to 30 bits, multiplied by Karatsuba's method. See runtime/fp_avx2."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Self
 
 from ..passes.bounds import Bound, Operand, Overflow
@@ -14,6 +14,7 @@ _BLOCKS = (1, 2, 3, 4, 6, 8, 9)
 _LONGEST_LEAF = 11
 _REGISTER_LEAF = 7  # both factors of a leaf this long stay in registers
 _MOST_UNROLLED_PRODUCTS = 330  # in one reduction
+_MOST_UNROLLED_STEP = 330
 _INT32 = 1 << 31
 
 
@@ -51,6 +52,15 @@ class Avx2(Layout):
     @property
     def _by_columns(self) -> bool:
         return self._reduction_products <= _MOST_UNROLLED_PRODUCTS
+
+    @property
+    def _cuts_carries(self) -> bool:
+        """Several coefficients have a chain each, and a long base has products to do meanwhile."""
+        return self.coefficients == 1 and self.limbs >= 8 and self.zero_limbs >= 2 and self._by_columns
+
+    @property
+    def _unrolled(self) -> bool:
+        return self.multiplies(False, 1, 2) <= _MOST_UNROLLED_STEP
 
     def multiplies(self, square: bool, ways: int, slots: int) -> int:
         return self.leaf_limbs**2 * self.splitting.leaves * (1 if square else 2) + self._reduction_products
@@ -96,6 +106,8 @@ class Avx2(Layout):
         ):
             raise Overflow
         result = self.carried(Bound(self.reduced(a.values, b.values, 2), 0, 0))
+        if self._cuts_carries:
+            result = replace(result, high=result.high + (2 << 64 - 2 * self.radix))
         self.check_row(result)
         return result
 
@@ -105,7 +117,7 @@ class Avx2(Layout):
         both_lower, with_tops = a.limb * b.limb, a.limb * top_b + top_a * b.limb
         column = max(lower * both_lower, (lower - 1) * both_lower + with_tops if lower else 0, top_a * top_b)
         weight = max(sum(factor for factor, _, _ in terms) for terms in self.modulus.convolution)
-        reduction = max(sum(map(abs, row)) for row in self.base_limbs) << self.radix
+        reduction = max(sum(map(abs, row)) for row in self.base_limbs) << self.radix + self._cuts_carries
         return 2 * weight * column + reduction + (1 << 64 - self.radix) + _INT32
 
     def constants(self) -> Iterator[Constant]:
@@ -113,8 +125,8 @@ class Avx2(Layout):
         yield Define("BE_BLOCKS", self.blocks)
         yield Define("BE_LEAF_LIMBS", self.leaf_limbs)
         yield Define("BE_REDUCE_BY_COLUMNS", int(self._by_columns))
-        yield Define("BE_LEAF_LOOP", "RT_UNROLL" if self.row_limbs <= 16 else "RT_ROLL")
-        yield Define("BE_STEP", "BE_FUNCTION")
+        yield Define("BE_CUTS_CARRIES", int(self._cuts_carries))
+        yield Define("BE_UNROLLED", int(self._unrolled), "each step is one run of code, with no loop")
         masks = [(1 << self.radix) - 1, 1 << self.radix - 1, self.negated_inverse]
         yield Table("be_masks", "int64_t", masks, lanes=4)
         yield Table("be_base", "int64_t", [limb for row in self.base_limbs for limb in row], lanes=4)

@@ -23,6 +23,7 @@ class Table:
     name: str
     c_type: str
     values: list[int] | list[list[int]]
+    comment: str = ""
     lanes: int = 1
 
     def __str__(self) -> str:
@@ -35,7 +36,8 @@ class Table:
         body = textwrap.fill(
             ", ".join(map(self._entry, self.values)), _WIDTH, initial_indent="  ", subsequent_indent="  "
         )
-        return f"static const RT_UNUSED {alignment}{self.c_type} {self.name}{shape} = {{\n{body}}};"
+        comment = f" /* {self.comment} */" if self.comment else ""
+        return f"static const RT_UNUSED {alignment}{self.c_type} {self.name}{shape} = {{{comment}\n{body}}};"
 
     def _entry(self, value: int | list[int]) -> str:
         if isinstance(value, list):

@@ -5,7 +5,6 @@ from dataclasses import dataclass
 
 from ..ir.packed import Gather, Layer, PackedKernel, Step
 from ..passes.bounds import StepBounds
-from .karatsuba import Matrix, additions
 from .layout import Layout
 
 
@@ -54,33 +53,6 @@ def step_note(bounds: StepBounds, layout: Layout) -> str:
         -(-100 * value // base) for value, base in zip(values, layout.modulus.bases, strict=True)
     )
     return f"within {hundredths / 100:.2f} {'p' if layout.coefficients == 1 else 'bases'}"
-
-
-def karatsuba_functions(layout: Layout) -> Iterator[Function]:
-    split, add = layout.splitting, "be_add" if layout.ways > 1 else "_mm256_add_epi32"
-    lines = _addition_lines(split.spread[layout.blocks :], "x", layout.blocks, add) or ("(void)x;",)
-    yield Function(
-        "Extends one limb of each block by Karatsuba's sums.", "BE_INLINE void be_spread(be_vec *x)", lines
-    )
-    positional = layout.coefficients == 1 and layout.blocks > 1
-    matrix = split.overlapped() if positional else split.wrapped(layout.modulus)
-    comment = (
-        f"From one column of each {'half leaf to each block' if positional else 'leaf to each coefficient'}."
-    )
-    lines = _addition_lines(matrix, "y", 0, "be_add")
-    yield Function(comment, "BE_INLINE void be_collect(be_vec *y, const be_vec *x)", lines)
-
-
-def _addition_lines(matrix: Matrix, target: str, first: int, add: str) -> tuple[str, ...]:
-    if not matrix:
-        return ()
-    plan = additions(matrix)
-    names = [f"x[{i}]" for i in range(plan.inputs)] + [f"s{i}" for i in range(len(plan.operations))]
-    sums = (
-        f"const be_vec s{i} = {add if sign > 0 else 'be_sub'}({names[a]}, {names[b]});"
-        for i, (a, sign, b) in enumerate(plan.operations)
-    )
-    return (*sums, *(f"{target}[{i}] = {names[value]};" for i, value in enumerate(plan.outputs, first)))
 
 
 class _Printer:

@@ -9,7 +9,8 @@ from jinja2 import Environment, PackageLoader, StrictUndefined
 
 from ..ir import program as ir
 from .c_constants import Table
-from .c_kernel import karatsuba_functions, kernel_function
+from .c_karatsuba import collect_function, karatsuba_constants
+from .c_kernel import kernel_function
 from .c_program import procedure_function
 from .ifma import Ifma
 from .scalar import Scalar
@@ -104,9 +105,14 @@ def _backend_text(target: Target, words: Scalar) -> str:
     sizes = dict(program.array_sizes)
     text = _TEMPLATES.get_template("backend.c.j2").render(
         layout=layout,
-        constants=[*layout.form_constants(words), *layout.constants(), *_bias_tables(target)],
+        constants=[
+            *layout.form_constants(words),
+            *layout.constants(),
+            *(karatsuba_constants(layout) if layout.vector > 1 else ()),
+            *_bias_tables(target),
+        ],
         primitives=_source(layout.sources[0]),
-        sums=list(karatsuba_functions(layout)) if layout.vector > 1 else [],
+        sums=[collect_function(layout)] if layout.vector > 1 else [],
         steps=[_source(path) for path in layout.sources[1:]],
         absorb=absorb,
         cell_operations=_source("cells.h"),

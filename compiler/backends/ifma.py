@@ -7,6 +7,7 @@ from typing import Self
 
 from ..passes.bounds import Bound, Operand, Overflow, RowBound
 from .c_constants import Constant, Define, Table
+from .karatsuba import additions
 from .layout import Layout
 from .modulus import Modulus, polynomial_moduli
 
@@ -49,14 +50,12 @@ class Ifma(Layout):
         return 2 * slots * ways * (self._product_madds * (1 if square else 2) + self._reduction_madds)
 
     def step_cost(self, square: bool, ways: int, slots: int) -> int:
-        madds, leaves = self.multiplies(square, ways, slots), self.splitting.leaves
-        factors = 2 if square else 1 + ways
-        others = self.limbs * (3 * factors * leaves + 5 * (leaves - 1)) + self.row_limbs * (
-            7 if square else 9
-        )
+        madds, factors = self.multiplies(square, ways, slots), 2 if square else 1 + ways
+        on_leaves = self.splitting.leaves * (3 * factors + 4) + 2 * len(additions(self.collection).operations)
+        instructions = madds + self.limbs * on_leaves + self.row_limbs * (11 if square else 15)
         # A lone row waits for its carries; two rows overlap with the pair before them.
-        latency = 40 * self.limbs + 100 if self.zero_limbs else 90 * self.limbs + 100
-        return max(2 * madds + others // 3, madds + others) + latency // ways
+        latency = 24 * self.limbs + 60 + (0 if self.zero_limbs else 40 * self.digits)
+        return max(11 * madds // 5, 4 * instructions // 5) + latency // ways**2
 
     def carried(self, bound: Bound) -> Bound:
         return Bound(bound.values, 0, (1 << _RADIX) - 1)
@@ -98,7 +97,7 @@ class Ifma(Layout):
     @cached_property
     def _columns(self) -> dict[int, tuple[int, int]]:
         """The range of a column after one or two products, the reduction, its offset and a carry."""
-        rows = self.splitting.wrapped(self.modulus)
+        rows = self.collection
         added, taken = (max(sum(max(sign * x, 0) for x in row) for row in rows) for sign in (1, -1))
         leaf, reduction = 2 * self.limbs - 1, 2 * len(self.base_limbs[0])
         ranges = {
@@ -112,10 +111,10 @@ class Ifma(Layout):
         yield from self.lane_constants()
         yield Define("BE_NEGATED_INVERSE", self.negated_inverse)
         yield Define(
-            "BE_NATIVE_ROWS", "RT_UNROLL" if self._product_madds <= _MOST_UNROLLED_MADDS else "RT_ROLL"
+            "BE_ROLLED", int(self._product_madds > _MOST_UNROLLED_MADDS), "rows of products are loops"
         )
         yield Define(
-            "BE_NATIVE_STEP", "BE_INLINE" if self.row_limbs <= _MOST_INLINED_LIMBS else "BE_FUNCTION"
+            "BE_INLINED", int(self.row_limbs <= _MOST_INLINED_LIMBS), "steps are part of their kernels"
         )
         yield Table("be_base", "int64_t", list(self.base_limbs))
         yield Table("be_offset", "int64_t", [self.centring_columns(base) for base in self.modulus.bases])

@@ -29,6 +29,15 @@ class Splitting:
     def widest_sum(self) -> int:
         return max(map(sum, self.spread))
 
+    @property
+    def halves(self) -> tuple[tuple[int, int], ...]:
+        """Two earlier leaves whose sum is each leaf. A block's entry means nothing."""
+        sums = {
+            tuple(map(sum, zip(self.spread[a], self.spread[b], strict=True))): (a, b)
+            for a, b in combinations(range(self.leaves), 2)
+        }
+        return tuple(sums.get(leaf, (0, 0)) for leaf in self.spread)
+
     def wrapped(self, modulus: Modulus) -> Matrix:
         """From the leaves to the coefficients of a product, when each block is a coefficient."""
         n, wrap = len(modulus.bases), modulus.wrap
@@ -86,9 +95,12 @@ def additions(matrix: Matrix) -> Additions:
     """Shares the most frequent pair of terms, until none repeats. Every row needs a positive entry."""
     inputs = len(matrix[0])
     made: dict[tuple[int, int, int], int] = {}
+    latest = {value: value for value in range(inputs)}  # the last input that a value needs
 
     def operation(a: int, sign: int, b: int) -> int:
-        return made.setdefault((a, sign, b), inputs + len(made))
+        value = made.setdefault((a, sign, b), inputs + len(made))
+        latest[value] = max(latest[a], latest[b])
+        return value
 
     def times(value: int, factor: int) -> int:
         if factor == 1:
@@ -106,7 +118,9 @@ def additions(matrix: Matrix) -> Additions:
                 sign = 1 if max(group.values()) > 0 else -1
                 row = {value: factor for value, factor in row.items() if value not in group}
                 row[total({value: sign * factor // size for value, factor in group.items()})] = sign * size
-        (first, factor), *rest = sorted(row.items(), key=lambda term: term[1] < 0)
+        # Early leaves come first, so that their sums need not wait for the late ones.
+        rest = sorted(row.items(), key=lambda term: latest[term[0]])
+        first, factor = rest.pop(next((i for i, term in enumerate(rest) if term[1] > 0), 0))
         if factor < 0:
             first, factor, rest = operation(first, -1, first), common, list(row.items())
         result = times(first, factor // common)

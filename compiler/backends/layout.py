@@ -8,7 +8,7 @@ from typing import ClassVar, Self
 
 from ..passes.bounds import Bound, Operand, Overflow, RowBound
 from .c_constants import Constant, Define, Table
-from .karatsuba import Splitting, splitting
+from .karatsuba import Matrix, Splitting, splitting
 from .modulus import Modulus
 
 # A stored coefficient stays within this many bases, so that the scalar code can take it over.
@@ -92,6 +92,12 @@ class Layout(ABC):
     def splitting(self) -> Splitting:
         return splitting(self.blocks)
 
+    @property
+    def collection(self) -> Matrix:
+        """From the leaves' products to the coefficients, or to the blocks of a single coefficient."""
+        positional = self.coefficients == 1 and self.blocks > 1
+        return self.splitting.overlapped() if positional else self.splitting.wrapped(self.modulus)
+
     @cached_property
     def zero_limbs(self) -> int:
         """Low limbs that are zero in every base. With one, a column's low digit is its own quotient."""
@@ -149,7 +155,9 @@ class Layout(ABC):
                 terms * sum(factor * left[i] * right[j] for factor, i, j in pairs) >> self.radix * self.digits
             )
             grain = base // 64 + 1
-            values.append(((quotient + (base // 2 if centred else base) + 2) // grain + 1) * grain)
+            values.append(
+                ((quotient + (base // 2 if centred else base) + (base >> 32) + 2) // grain + 1) * grain
+            )
         return tuple(values)
 
     def form_constants(self, words: "Layout") -> Iterator[Constant]:

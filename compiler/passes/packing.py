@@ -60,7 +60,7 @@ def _place(kernel: Kernel, groups: list[tuple[Product, ...]], inputs: Places) ->
             extended.append((cost + _operand_cost(step), (*steps, step), {**places, **made}))
         best = sorted(extended, key=lambda entry: entry[0])[:16]
     packings = (
-        PackedKernel(kernel, steps, tuple(_gather(output.forms, places) for output in kernel.outputs))
+        PackedKernel(kernel, steps, tuple(_output(output.forms, places) for output in kernel.outputs))
         for _, steps, places in best
     )
     return min(packings, key=gather_cost)
@@ -78,6 +78,13 @@ def _orientations(row: str, slots: tuple[Product | None, Product | None], places
 
 def _operand_cost(step: Step) -> int:
     return sum(map(_cost, step.operands))
+
+
+def _output(forms: tuple[Form, Form], places: Places) -> Gather:
+    """An empty slot of a gather is idle, so an output that is zero becomes x - x."""
+    atom = next(iter(places))
+    zero = Form(((atom, 1), (atom, -1)))
+    return _gather((forms[0] if forms[0].terms else zero, forms[1] if forms[1].terms else zero), places)
 
 
 def _gather(forms: tuple[Form, Form], places: Places) -> Gather:

@@ -6,6 +6,14 @@
 #define BE_LEAF_COLUMNS (2 * BE_LEAF_LIMBS)
 #define BE_POSITIONAL_LEAVES (BE_COEFFICIENTS == 1 && BE_LEAVES > 1)
 
+#if BE_UNROLLED
+#define BE_LEAF_LOOP RT_UNROLL
+#define BE_REDUCE BE_INLINE
+#else
+#define BE_LEAF_LOOP RT_ROLL
+#define BE_REDUCE BE_FUNCTION
+#endif
+
 typedef struct { be_vec limb[BE_LIMBS]; } be_row;
 typedef struct { be_vec leaf[BE_LEAVES][BE_LEAF_COLUMNS]; } be_leaves;
 
@@ -17,30 +25,25 @@ BE_INLINE const be_vec *be_constants(const void *table) {
 
 #define BE_MAC(sum, x, y) do { sum = be_add(sum, be_times(x, y)); BE_PIN(sum); } while (0)
 
-/* Takes the quotient digit out of a finished column, which becomes the carry. */
-BE_INLINE be_vec be_take_digit(be_vec *column, const be_vec *base, const be_vec *masks) {
-  const be_vec digit = (BE_ZERO_LIMBS ? *column : be_times(*column, masks[2])) & masks[0];
-  if (!BE_ZERO_LIMBS) BE_MAC(*column, digit, base[0]);
+/* Takes the low digit, or the quotient digit, out of a finished column, which becomes the carry. */
+BE_INLINE be_vec be_take_digit(be_vec *column, const be_vec *base, const be_vec *masks, int quotient) {
+  const int scaled = quotient && !BE_ZERO_LIMBS;
+  const be_vec digit = (scaled ? be_times(*column, masks[2]) : *column) & masks[0];
+  if (scaled) BE_MAC(*column, digit, base[0]);
   *column = _mm256_srli_epi64(*column, BE_RADIX);
   return digit;
-}
-
-/* The same for limb j of the result. The top limb keeps all that is left. */
-BE_INLINE be_vec be_take_limb(be_vec *column, int j, const be_vec *masks) {
-  if (j == BE_M - 1) return *column;
-  const be_vec limb = be_sub(*column & masks[0], masks[1]);
-  *column = _mm256_srli_epi64(*column, BE_RADIX);
-  return limb;
 }
 
 /* Overlaps the leaves' products into the columns of one long number. */
 BE_INLINE const be_vec *be_overlap(be_vec *columns, const be_leaves *t) {
 #if BE_POSITIONAL_LEAVES
   BE_LEAF_LOOP for (int j = 0; j < BE_LEAF_LIMBS; j++) {
-    be_vec x[2 * BE_LEAVES], y[2 * BE_BLOCKS];
-    RT_UNROLL for (int l = 0; l < 2 * BE_LEAVES; l++) x[l] = t->leaf[l / 2][l % 2 * BE_LEAF_LIMBS + j];
-    be_collect(y, x);
-    RT_UNROLL for (int i = 0; i < 2 * BE_BLOCKS; i++) columns[i * BE_LEAF_LIMBS + j] = y[i];
+    be_vec v[BE_SUMS];
+    RT_UNROLL for (int l = 0; l < BE_LEAVES; l++) {
+      v[2 * l] = t->leaf[l][j], v[2 * l + 1] = t->leaf[l][BE_LEAF_LIMBS + j];
+      be_collect(v, l);
+    }
+    RT_UNROLL for (int i = 0; i < 2 * BE_BLOCKS; i++) columns[i * BE_LEAF_LIMBS + j] = v[be_collected[i]];
   }
   return columns;
 #else
@@ -50,34 +53,55 @@ BE_INLINE const be_vec *be_overlap(be_vec *columns, const be_leaves *t) {
 }
 
 #if BE_REDUCE_BY_COLUMNS
+/* A long chain of carries is cut in the middle of each half, so that its parts run side by side.
+ * The carry from before a cut joins the two digits after it. */
+#define BE_CUT(j) (BE_CUTS_CARRIES && ((j) == BE_DIGITS / 2 || (j) == BE_DIGITS + BE_M / 2))
+
 /* Short bases: finish one column of every coefficient at a time, with the sums in registers. */
-BE_STEP void be_reduce(be_row *r, const be_leaves *t) {
+BE_REDUCE void be_reduce(be_row *r, const be_leaves *t) {
   const be_vec *base = be_constants(be_base), *offset = be_constants(be_offset), *masks = be_constants(be_masks);
-  be_vec overlapped[2 * BE_M], digit[BE_COEFFICIENTS][BE_DIGITS], carry[BE_COEFFICIENTS];
+  be_vec overlapped[2 * BE_M], digits[BE_COEFFICIENTS * BE_DIGITS], carry[BE_COEFFICIENTS], held[BE_BASE_LIMBS], late[BE_COEFFICIENTS];
+  be_vec *digit = digits;
   const be_vec *columns = be_overlap(overlapped, t);
+  if (BE_BASE_LIMBS > 1) RT_OPAQUE("+r", digit);
+  RT_UNROLL for (int k = 0; k < BE_BASE_LIMBS; k++) {
+    held[k] = base[k];
+    if (k < 8 - BE_COEFFICIENTS) BE_PIN(held[k]);
+  }
   RT_UNROLL for (int j = 0; j < BE_COLUMNS; j++) {
     be_vec product[BE_COEFFICIENTS];
     if (j < 2 * BE_M - 1) {
 #if BE_COEFFICIENTS > 1
-      be_vec x[BE_LEAVES];
-      RT_UNROLL for (int l = 0; l < BE_LEAVES; l++) x[l] = columns[l * BE_LEAF_COLUMNS + j];
-      be_collect(product, x);
+      be_vec v[BE_SUMS];
+      RT_UNROLL for (int l = 0; l < BE_LEAVES; l++) v[l] = columns[l * BE_LEAF_COLUMNS + j], be_collect(v, l);
+      RT_UNROLL for (int i = 0; i < BE_COEFFICIENTS; i++) product[i] = v[be_collected[i]];
 #else
       product[0] = columns[j];
 #endif
     }
     RT_UNROLL for (int i = 0; i < BE_COEFFICIENTS; i++) {
-      const be_vec *own_base = base + (i < BE_COEFFICIENTS - 1 ? 0 : i * BE_BASE_LIMBS);
-      be_vec sum = offset[i * BE_COLUMNS + j];
-      if (j < 2 * BE_M - 1) sum = be_add(sum, product[i]);
+      product[i] = j < 2 * BE_M - 1 ? be_add(product[i], offset[i * BE_COLUMNS + j]) : offset[i * BE_COLUMNS + j];
+      BE_PIN(product[i]);
+    }
+    RT_UNROLL for (int i = 0; i < BE_COEFFICIENTS; i++) {
+      const int own = i > 0 && i == BE_COEFFICIENTS - 1;
+      be_vec sum = product[i];
       RT_UNROLL for (int k = BE_BASE_LIMBS - 1; k >= 0; k--) {
         const int d = j - BE_ZERO_LIMBS - k;
-        if (d >= 0 && d < j && d < BE_DIGITS) BE_MAC(sum, digit[(i + 1) % BE_COEFFICIENTS][d], own_base[k]);
+        if (d >= 0 && d < j && d < BE_DIGITS)
+          BE_MAC(sum, digit[(i + 1) % BE_COEFFICIENTS * BE_DIGITS + d], own || k >= 8 - BE_COEFFICIENTS ? base[own * i * BE_BASE_LIMBS + k] : held[k]);
       }
-      carry[i] = j ? be_add(sum, carry[i]) : sum;
-      if (j < BE_DIGITS) digit[i][j] = be_take_digit(&carry[i], own_base, masks);
-      else r->limb[i * BE_M + j - BE_DIGITS] = be_take_limb(&carry[i], j - BE_DIGITS, masks);
+      if (BE_CUT(j)) late[i] = carry[i];
+      carry[i] = j && !BE_CUT(j) ? be_add(sum, carry[i]) : sum;
+      be_vec low = carry[i];
+      if (j < BE_COLUMNS - 1) low = be_take_digit(&carry[i], base, masks, j < BE_DIGITS);
+      if (BE_CUT(j)) late[i] = be_add(late[i], low), low = be_take_digit(&late[i], base, masks, 0);
+      if (BE_CUT(j - 1)) low = be_add(low, late[i]);
+      if (j < BE_DIGITS) digit[i * BE_DIGITS + j] = low;
+      else r->limb[i * BE_M + j - BE_DIGITS] = j < BE_COLUMNS - 1 ? be_sub(low, masks[1]) : low;
+      BE_PIN(carry[i]);
     }
+    if (BE_BASE_LIMBS > 1) __asm__ volatile("" ::: "memory");
   }
 }
 
@@ -94,13 +118,13 @@ BE_INLINE void be_reduce_rows(be_vec *t, be_vec *carry, int count) {
       const int k = j - BE_ZERO_LIMBS - d;
       if (d < j && k >= 0 && k < BE_BASE_LIMBS) BE_MAC(sum, digit[d], base[k]);
     }
-    if (j < count) *carry = be_add(sum, *carry), digit[j] = be_take_digit(carry, base, masks);
+    if (j < count) *carry = be_add(sum, *carry), digit[j] = be_take_digit(carry, base, masks, 1);
     else t[j] = sum;
   }
 }
 
 /* Long bases, which only a single coefficient has: a loop over groups of digits. */
-BE_STEP void be_reduce(be_row *r, const be_leaves *leaves) {
+BE_REDUCE void be_reduce(be_row *r, const be_leaves *leaves) {
   const be_vec *offset = be_constants(be_offset), *masks = be_constants(be_masks);
   be_vec t[BE_COLUMNS], carry = _mm256_setzero_si256();
   const be_vec *columns = be_overlap(t, leaves);
@@ -109,7 +133,7 @@ BE_STEP void be_reduce(be_row *r, const be_leaves *leaves) {
   if (BE_DIGITS % BE_GROUP) be_reduce_rows(t + BE_DIGITS / BE_GROUP * BE_GROUP, &carry, BE_DIGITS % BE_GROUP);
   RT_UNROLL for (int j = 0; j < BE_M; j++) {
     carry = be_add(carry, t[BE_DIGITS + j]);
-    r->limb[j] = be_take_limb(&carry, j, masks);
+    r->limb[j] = j < BE_M - 1 ? be_sub(be_take_digit(&carry, NULL, masks, 0), masks[1]) : carry;
   }
 }
 #endif

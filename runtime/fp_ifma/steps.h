@@ -2,16 +2,20 @@
  * madd52 is unsigned, so each operand comes with a bias: a multiple of p that makes it positive. */
 #define BE_M BE_COEFFICIENT_LIMBS
 #define BE_COLUMNS (BE_DIGITS + BE_M)
-#ifdef ISOGC_EMULATE
+#if defined(ISOGC_EMULATE) || BE_ROLLED
 #define BE_ROWS RT_ROLL
-#define BE_STEP BE_FUNCTION
 #else
-#define BE_ROWS BE_NATIVE_ROWS
-#define BE_STEP BE_NATIVE_STEP
+#define BE_ROWS RT_UNROLL
+#endif
+#if defined(ISOGC_EMULATE) || !BE_INLINED
+#define BE_STEP BE_FUNCTION
+#define BE_EACH_LIMB(j) RT_ROLL for (int j = 0; j < BE_LIMBS; j++)
+#else
+#define BE_STEP BE_INLINE
+#define BE_EACH_LIMB(j) RT_UNROLL for (int j = 0; j < BE_LIMBS; j++)
 #endif
 
 typedef struct { be_vec limb[BE_LIMBS]; } be_row;
-typedef struct { be_vec leaf[BE_LEAVES][BE_M]; } be_factor;
 
 /* How a slot (re, im) is laid into its two lanes for a product. */
 enum be_form {
@@ -34,47 +38,64 @@ BE_INLINE be_vec be_lay(be_vec x, enum be_form form) {
   }
 }
 
-/* madd52 ignores the bits above 52, so carrying needs no mask. */
-BE_INLINE void be_prepare(be_factor *f, const be_row *a, enum be_form form, const int64_t *bias) {
+/* One side of a product: the operand, and its leaves before they are carried. */
+typedef struct { const be_row *row; const int64_t *bias; be_vec leaf[BE_LEAVES][BE_M]; } be_factor;
+
+BE_INLINE void be_start(be_factor *f, const be_row *row, const int64_t *bias) {
   RT_OPAQUE("+r", bias);
+  f->row = row, f->bias = bias;
+}
+
+/* x = the carried limbs of leaf l. madd52 ignores the bits above 52, so carrying needs no mask. */
+BE_INLINE void be_leaf_limbs(be_vec *x, be_factor *f, enum be_form form, int l) {
   BE_UNROLL for (int j = 0; j < BE_M; j++) {
-    be_vec x[BE_LEAVES];
-    BE_UNROLL for (int i = 0; i < BE_COEFFICIENTS; i++) {
-      x[i] = be_lay(a->limb[i * BE_M + j], form);
-      if (j == 0 || j >= BE_ZERO_LIMBS) x[i] = be_add(x[i], be_splat(bias[i * BE_M + j]));
+    be_vec limb;
+    if (l < BE_COEFFICIENTS) {
+      limb = be_lay(f->row->limb[l * BE_M + j], form);
+      if (j == 0 || j >= BE_ZERO_LIMBS) limb = be_add(limb, be_splat(f->bias[l * BE_M + j]));
+    } else {
+      limb = be_add(f->leaf[be_halves[l][0]][j], f->leaf[be_halves[l][1]][j]);
     }
-    be_spread(x);
-    BE_UNROLL for (int l = 0; l < BE_LEAVES; l++) f->leaf[l][j] = j ? be_add(x[l], be_shift(f->leaf[l][j - 1])) : x[l];
+    f->leaf[l][j] = limb;
+    x[j] = j ? be_add(limb, be_shift(x[j - 1])) : limb;
   }
 }
 
 /* t[0..n] += x * b[0..n) */
 BE_INLINE void be_add_row(be_vec *t, be_vec x, const be_vec *b, int n) {
-  BE_UNROLL for (int j = 0; j <= n; j++) {
-    be_vec sum = t[j];
-    if (j < n) sum = be_low(sum, x, b[j]);
-    if (j > 0) sum = be_high(sum, x, b[j - 1]);
+  BE_UNROLL for (int k = 0; k < 2 * n; k++) {
+    /* Sums in memory are loaded once for both halves; sums in registers take all the low halves first. */
+    const int high = BE_ROLLED ? k % 2 : k / n, j = BE_ROLLED ? k / 2 : k % n;
+    be_vec sum = high ? be_high(t[j + 1], x, b[j]) : be_low(t[j], x, b[j]);
     BE_PIN(sum);
-    t[j] = sum;
+    t[j + high] = sum;
   }
 }
 
-/* t = a * b, or with `rotated`, re(a) * b + im(a) * rotated: the columns of each coefficient. */
-BE_INLINE void be_product(be_vec t[][BE_COLUMNS], const be_factor *a, const be_factor *b, const be_factor *rotated) {
-  be_vec leaf[BE_LEAVES][2 * BE_M];
+enum be_product { BE_SQUARE, BE_ONE_ROW, BE_TWO_ROWS };
+
+/* t = the columns of each coefficient of a * b. It goes leaf by leaf, so that sums overlap with products. */
+BE_INLINE void be_product(be_vec t[][BE_COLUMNS], enum be_product kind, const be_row *a, const int64_t *a_bias,
+                          const be_row *b, const int64_t *b_bias) {
+  be_factor left, right, rotated;
+  be_vec v[2 * BE_M][BE_SUMS];
+  be_start(&left, a, a_bias), be_start(&right, b, b_bias), be_start(&rotated, b, b_bias);
   BE_UNROLL for (int l = 0; l < BE_LEAVES; l++) {
-    BE_UNROLL for (int j = 0; j < 2 * BE_M; j++) leaf[l][j] = be_splat(0);
-    BE_ROWS for (int i = 0; i < BE_M; i++)
-      be_add_row(leaf[l] + i, rotated ? be_parts(a->leaf[l][i], 0x00) : a->leaf[l][i], b->leaf[l], BE_M);
-    if (rotated) {
-      BE_ROWS for (int i = 0; i < BE_M; i++) be_add_row(leaf[l] + i, be_parts(a->leaf[l][i], 0xff), rotated->leaf[l], BE_M);
+    be_vec x[BE_M], y[BE_M], leaf[2 * BE_M];
+    be_leaf_limbs(x, &left, kind == BE_SQUARE ? BE_SQUARE_LEFT : kind == BE_ONE_ROW ? BE_SPLIT_LEFT : BE_AS_IS, l);
+    be_leaf_limbs(y, &right, kind == BE_SQUARE ? BE_SQUARE_RIGHT : kind == BE_ONE_ROW ? BE_SPLIT_RIGHT : BE_AS_IS, l);
+    BE_UNROLL for (int j = 0; j < 2 * BE_M; j++) leaf[j] = be_splat(0);
+    BE_ROWS for (int i = 0; i < BE_M; i++) be_add_row(leaf + i, kind == BE_TWO_ROWS ? be_parts(x[i], 0x00) : x[i], y, BE_M);
+    if (kind == BE_TWO_ROWS) {
+      be_leaf_limbs(y, &rotated, BE_TIMES_I, l);
+      BE_ROWS for (int i = 0; i < BE_M; i++) be_add_row(leaf + i, be_parts(x[i], 0xff), y, BE_M);
     }
+    BE_UNROLL for (int j = 0; j < 2 * BE_M; j++) v[j][l] = leaf[j], be_collect(v[j], l);
   }
-  BE_UNROLL for (int j = 0; j < 2 * BE_M; j++) {
-    be_vec x[BE_LEAVES], y[BE_COEFFICIENTS];
-    BE_UNROLL for (int l = 0; l < BE_LEAVES; l++) x[l] = leaf[l][j];
-    be_collect(y, x);
-    BE_UNROLL for (int i = 0; i < BE_COEFFICIENTS; i++) t[i][j] = y[i];
+  BE_UNROLL for (int j = 0; j < 2 * BE_LIMBS; j++) {
+    const be_vec column = v[j / BE_COEFFICIENTS][be_collected[j % BE_COEFFICIENTS]];
+    t[j % BE_COEFFICIENTS][j / BE_COEFFICIENTS] =
+        kind == BE_ONE_ROW ? be_add(column, be_permute(column, column, 4, 5, 6, 7, 0, 1, 2, 3)) : column;
   }
 }
 
@@ -104,36 +125,22 @@ BE_INLINE void be_reduce(be_row *r, be_vec t[][BE_COLUMNS]) {
 
 /* r = a^2 in every slot. In all steps r may be an operand. */
 BE_STEP void be_sqr(be_row *r, const be_row *a, const int64_t *bias) {
-  be_factor left, right;
   be_vec t[BE_COEFFICIENTS][BE_COLUMNS];
-  be_prepare(&left, a, BE_SQUARE_LEFT, bias);
-  be_prepare(&right, a, BE_SQUARE_RIGHT, bias);
-  be_product(t, &left, &right, NULL);
+  be_product(t, BE_SQUARE, a, bias, a, bias);
   be_reduce(r, t);
 }
 
 /* r = a * b for one row: each half of the vector does half of the products. */
 BE_STEP void be_mul(be_row *r, const be_row *a, const be_row *b, const int64_t *a_bias, const int64_t *b_bias) {
-  be_factor left, right;
   be_vec t[BE_COEFFICIENTS][BE_COLUMNS];
-  be_prepare(&left, a, BE_SPLIT_LEFT, a_bias);
-  be_prepare(&right, b, BE_SPLIT_RIGHT, b_bias);
-  be_product(t, &left, &right, NULL);
-  BE_UNROLL for (int j = 0; j < 2 * BE_LIMBS; j++) {
-    be_vec *column = &t[j % BE_COEFFICIENTS][j / BE_COEFFICIENTS];
-    *column = be_add(*column, be_permute(*column, *column, 4, 5, 6, 7, 0, 1, 2, 3));
-  }
+  be_product(t, BE_ONE_ROW, a, a_bias, b, b_bias);
   be_reduce(r, t);
 }
 
 /* r = a * b for two joined rows. */
 BE_STEP void be_mul_x2(be_row *r, const be_row *a, const be_row *b, const int64_t *a_bias, const int64_t *b_bias) {
-  be_factor left, right, rotated;
   be_vec t[BE_COEFFICIENTS][BE_COLUMNS];
-  be_prepare(&left, a, BE_AS_IS, a_bias);
-  be_prepare(&right, b, BE_AS_IS, b_bias);
-  be_prepare(&rotated, b, BE_TIMES_I, b_bias);
-  be_product(t, &left, &right, &rotated);
+  be_product(t, BE_TWO_ROWS, a, a_bias, b, b_bias);
   be_reduce(r, t);
 }
 
@@ -147,11 +154,11 @@ BE_STEP void be_carry(be_row *a) {
 }
 
 BE_STEP void be_join(be_row *both, const be_row *a, const be_row *b) {
-  BE_UNROLL for (int j = 0; j < BE_LIMBS; j++) both->limb[j] = be_permute(a->limb[j], b->limb[j], 0, 1, 2, 3, 12, 13, 14, 15);
+  BE_EACH_LIMB(j) both->limb[j] = be_permute(a->limb[j], b->limb[j], 0, 1, 2, 3, 12, 13, 14, 15);
 }
 
 BE_STEP void be_split(be_row *a, be_row *b, const be_row *both) {
-  BE_UNROLL for (int j = 0; j < BE_LIMBS; j++) {
+  BE_EACH_LIMB(j) {
     const be_vec x = both->limb[j];
     a->limb[j] = be_permute(x, x, 0, 1, 2, 3, 0, 1, 2, 3);
     b->limb[j] = be_permute(x, x, 4, 5, 6, 7, 4, 5, 6, 7);

@@ -22,10 +22,11 @@ typedef __m512i be_vec;
 #define be_parts(x, choice) _mm512_castpd_si512(_mm512_permute_pd(_mm512_castsi512_pd(x), choice))
 #ifdef __clang__
 #define be_permute(x, y, ...) __builtin_shufflevector(x, y, __VA_ARGS__)
+#define BE_PIN(x) RT_OPAQUE("+v", x) /* clang reorders products into long chains; gcc would add moves */
 #else
 #define be_permute(x, y, ...) __builtin_shuffle(x, y, (be_vec){__VA_ARGS__})
+#define BE_PIN(x) (void)0
 #endif
-#define BE_PIN(x) RT_OPAQUE("+v", x)
 
 #else
 #define BE_NEEDS 0
@@ -72,7 +73,6 @@ BE_EMULATED(be_permute_by, BE_PERMUTE, (from[k] & 8 ? y : x).lane[from[k] & 7], 
 #define BE_PIN(x) (void)0
 #endif
 
-#define BE_EACH_LIMB(j) BE_UNROLL for (int j = 0; j < BE_LIMBS; j++)
 #define BE_FUNCTION BE_TARGET RT_FUNCTION
 #define BE_INLINE BE_TARGET RT_INLINE
 
