@@ -15,6 +15,10 @@ class Task(NamedTuple):
     i: int
     j: int
 
+    @property
+    def source(self) -> tuple[int, int]:
+        return (self.i, self.j - 1) if self.kind == "mul" else (self.i - 1, self.j)
+
 
 @dataclass(frozen=True)
 class CostModel:
@@ -30,11 +34,19 @@ class CostModel:
             raise ValueError("mul and eval must be positive, and construct and sync not negative")
 
     def batch_costs(self, longest: int) -> list[int]:
-        """The cost of 0, 1, ..., `longest` evaluations on one core: the cheapest split, spare lanes allowed."""
+        """The cost of 0 to `longest` evaluations on one core: the cheapest split, spare lanes allowed."""
         costs = [0]
         for count in range(1, longest + 1):
             costs.append(min(cost + costs[max(count - lanes, 0)] for lanes, cost in enumerate(self.eval, 1)))
         return costs
+
+    def useful_lanes(self) -> list[int]:
+        """The batch sizes that are cheaper, for each evaluation, than every smaller one."""
+        useful = [1]
+        for lanes, cost in enumerate(self.eval, 1):
+            if cost * useful[-1] < self.eval[useful[-1] - 1] * lanes:
+                useful.append(lanes)
+        return useful
 
 
 @dataclass(frozen=True)
@@ -55,7 +67,8 @@ class Problem:
 class Schedule:
     """Rounds of tasks; a task's inputs come from earlier rounds.
 
-    A core does one multiplication a round, or one evaluation; if `eval` is a list, one curve's batch of any size.
+    In a round a core does one multiplication or one evaluation; if `eval` is a list, a batch of evaluations
+    of one isogeny, of any size.
     """
 
     rounds: tuple[tuple[Task, ...], ...]

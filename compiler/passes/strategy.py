@@ -1,9 +1,21 @@
 """Strategies: which operations of the triangle a chain performs."""
 
-from collections.abc import Callable, Sequence
+from collections import defaultdict
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
+from typing import NamedTuple, TypeAlias
 
-from .schedule import Task
+from .schedule import Schedule, Task
+
+SplitRule: TypeAlias = Callable[[int, int], int]
+"""(leaves of a triangle, rows passing above it) -> leaves of its left part."""
+
+
+class Triangle(NamedTuple):
+    first: int  # its first leaf, and so the curve of its corner
+    size: int
+    above: int
+    left: int
 
 
 @dataclass(frozen=True)
@@ -14,34 +26,54 @@ class Strategy:
     tasks: tuple[Task, ...]
 
 
-def from_row_starts(starts: Sequence[int]) -> Strategy:
-    """The strategy whose line of evaluations into leaf t begins on curve starts[t].
-
-    Any vector with 0 <= starts[t] <= t and a last entry of 0 is valid: row t branches, by multiplications,
-    from the nearest later row that has begun by then.
-    """
-    top = len(starts) - 1
-    tasks: list[Task] = []
-    begun: list[int] = []
-    for row in range(top, -1, -1):
-        start = starts[row]
-        while begun and starts[begun[-1]] > start:
-            begun.pop()
-        if begun:
-            tasks += (Task("mul", start, j) for j in range(top - begun[-1] + 1, top - row + 1))
-        tasks += (Task("eval", i, top - row) for i in range(start + 1, row + 1))
-        begun.append(row)
-    return Strategy(top + 1, tuple(tasks))
-
-
-def canonical_row_starts(leaves: int, split: Callable[[int, int], int]) -> list[int]:
-    """Row starts of the canonical strategy that gives split(size, rows above) leaves to each left part."""
-    starts = [0] * leaves
-    triangles = [(0, leaves, 0)]
-    while triangles:
-        first, size, above = triangles.pop()
+def triangles(leaves: int, rule: SplitRule) -> Iterator[Triangle]:
+    """The triangles of a canonical strategy, left parts first. A rule that answers 0 leaves one unsplit."""
+    pending = [(0, leaves, 0)]
+    while pending:
+        first, size, above = pending.pop()
         if size > 1:
-            left = split(size, above)
-            starts[first + left - 1] = first
-            triangles += [(first + left, size - left, above), (first, left, above + 1)]
-    return starts
+            left = rule(size, above)
+            yield Triangle(first, size, above, left)
+            if left:
+                pending += [(first + left, size - left, above), (first, left, above + 1)]
+
+
+def linear_representation(leaves: int, rule: SplitRule) -> list[int]:
+    """The table that SIKE implementations walk: the number of multiplications at each split."""
+    return [triangle.size - triangle.left for triangle in triangles(leaves, rule)]
+
+
+def canonical_strategy(
+    leaves: int, rule: SplitRule, base_case: Callable[[int, int], Strategy] | None = None
+) -> Strategy:
+    """Split by `rule`; base_case(size, above) fills each triangle that it leaves unsplit."""
+    tasks: list[Task] = []
+    for first, size, above, left in triangles(leaves, rule):
+        corner = leaves - first - size
+        if left:
+            tasks += (Task("mul", first, corner + step) for step in range(1, size - left + 1))
+            tasks += (Task("eval", first + step, corner) for step in range(1, left + 1))
+        else:
+            assert base_case, "an unsplit triangle needs a base case"
+            tasks += (Task(kind, first + i, corner + j) for kind, i, j in base_case(size, above).tasks)
+    return Strategy(leaves, tuple(tasks))
+
+
+def strategy_of(schedule: Schedule, leaves: int) -> Strategy:
+    return Strategy(leaves, tuple(task for tasks in schedule.rounds for task in tasks))
+
+
+def trimmed(rounds: Iterable[Iterable[Task]], leaves: int) -> Schedule:
+    """The schedule without second makings of a vertex, tasks that lead to no leaf, and empty rounds."""
+    makers: dict[tuple[int, int], tuple[int, Task]] = {}
+    for number, tasks in enumerate(rounds):
+        for task in tasks:
+            makers.setdefault((task.i, task.j), (number, task))
+    kept: defaultdict[int, list[Task]] = defaultdict(list)
+    for curve in range(leaves):
+        vertex = (curve, leaves - 1 - curve)
+        while vertex in makers:
+            number, task = makers.pop(vertex)
+            kept[number].append(task)
+            vertex = task.source
+    return Schedule(tuple(tuple(kept[number]) for number in sorted(kept)))

@@ -11,7 +11,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ..passes.schedule import Problem, Schedule, Task
-from ..passes.strategy import Strategy, canonical_row_starts, from_row_starts
+from ..passes.strategy import SplitRule, Strategy, canonical_strategy
+from .effort import Generator
 
 
 class SplitTable:
@@ -20,6 +21,7 @@ class SplitTable:
     def __init__(self, mul: int, column: Sequence[int]) -> None:
         self.leaves = len(column)
         self._mul = mul
+        self._splits: dict[tuple[int, int], list[int]] = {}
         self._column = np.array([*column, column[-1]], dtype=np.int64)
         self._states, self._period, self._rise = _periodic_tail(self._column[:-1])
         self._costs = np.zeros((self._states + 1, self.leaves + 1), dtype=np.int64)
@@ -34,20 +36,33 @@ class SplitTable:
                 self._costs[rows, size] = self._costs[rows - self._period, size] + (size - 1) * self._rise
 
     @property
-    def cost(self) -> int:
-        return int(self._costs[0, self.leaves])
+    def costs(self) -> NDArray[np.int64]:
+        """The optimum for each number of leaves."""
+        return self._costs[0, :]
 
     def best_splits(self, size: int, above: int) -> list[int]:
         """Every optimal size of the left part, ascending."""
         if above >= self._states:
             above = self._states - self._period + (above - self._states) % self._period
-        right = self._costs[above, size - 1 : 0 : -1] + np.arange(size - 1, 0, -1) * self._mul
-        sums = self._costs[above + 1, 1:size] + right
-        return [int(index) + 1 for index in np.flatnonzero(sums == sums.min())]
+        if (size, above) not in self._splits:
+            right = self._costs[above, size - 1 : 0 : -1] + np.arange(size - 1, 0, -1) * self._mul
+            sums = self._costs[above + 1, 1:size] + right
+            self._splits[size, above] = (np.flatnonzero(sums == sums.min()) + 1).tolist()
+        return self._splits[size, above]
 
-    def row_starts(self) -> list[int]:
-        """The optimum that takes the smallest tied split, as the thesis's algorithms do."""
-        return canonical_row_starts(self.leaves, lambda size, above: self.best_splits(size, above)[0])
+    def first_split(self, size: int, above: int) -> int:
+        """The tie-break of the thesis's algorithms."""
+        return self.best_splits(size, above)[0]
+
+    def random_rule(self, generator: Generator) -> SplitRule:
+        """Random tie-breaks. Each rule leans its own way, since large left parts often schedule better."""
+        lean = generator.below(8)
+
+        def split(size: int, above: int) -> int:
+            tied = self.best_splits(size, above)
+            return tied[-1] if generator.below(8) < lean else generator.choice(tied)
+
+        return split
 
 
 def _periodic_tail(column: NDArray[np.int64]) -> tuple[int, int, int]:
@@ -68,6 +83,10 @@ def _periodic_tail(column: NDArray[np.int64]) -> tuple[int, int, int]:
     return best
 
 
+def serial_table(leaves: int, mul: int, evaluation: int) -> SplitTable:
+    return SplitTable(mul, range(0, leaves * evaluation, evaluation))
+
+
 def per_curve_table(problem: Problem) -> SplitTable:
     """The optimum when the cores share each curve's evaluations and multiplications run alone."""
     costs, cores, points = problem.costs, problem.cores, problem.points
@@ -85,25 +104,31 @@ def per_curve_table(problem: Problem) -> SplitTable:
     return SplitTable(costs.mul, [0, *map(column_cost, range(1, problem.leaves))])
 
 
-def per_curve_schedule(strategy: Strategy, problem: Problem) -> Schedule:
-    """Curve by curve: its multiplications one a round, then all its evaluations, the next leaf's row first."""
-    muls: list[list[Task]] = [[] for _ in range(strategy.leaves)]
-    evals: list[list[Task]] = [[] for _ in range(strategy.leaves)]
+def tasks_by_curve(strategy: Strategy) -> list[tuple[list[Task], list[Task]]]:
+    """For each curve, its multiplications and the evaluations of its isogeny, both by ascending j."""
+    curves: list[tuple[list[Task], list[Task]]] = [([], []) for _ in range(strategy.leaves)]
     for task in sorted(strategy.tasks):
         if task.kind == "mul":
-            muls[task.i].append(task)
+            curves[task.i][0].append(task)
         else:
-            evals[task.i - 1].append(task)
+            curves[task.i - 1][1].append(task)
+    return curves
+
+
+def per_curve_schedule(table: SplitTable, width: int) -> Schedule:
+    """Curve by curve: its multiplications one a round, then its evaluations, `width` a round."""
     rounds: list[tuple[Task, ...]] = []
-    for curve_muls, curve_evals in zip(muls, evals, strict=True):
-        rounds += ((task,) for task in curve_muls)
-        width = problem.cores if len(problem.costs.eval) == 1 else strategy.leaves
+    for muls, evals in tasks_by_curve(canonical_strategy(table.leaves, table.first_split)):
+        rounds += ((task,) for task in muls)
         # The short round goes first, where pushed points can fill it.
-        rounds += reversed(
-            [tuple(curve_evals[at : at + width]) for at in range(0, len(curve_evals), width)],
-        )
+        rounds += reversed([tuple(evals[at : at + width]) for at in range(0, len(evals), width)])
     return Schedule(tuple(rounds))
 
 
+def plan_serial(problem: Problem) -> Schedule:
+    return per_curve_schedule(serial_table(problem.leaves, problem.costs.mul, problem.costs.eval[0]), 1)
+
+
 def plan_per_curve(problem: Problem) -> Schedule:
-    return per_curve_schedule(from_row_starts(per_curve_table(problem).row_starts()), problem)
+    width = problem.cores if len(problem.costs.eval) == 1 else problem.leaves
+    return per_curve_schedule(per_curve_table(problem), width)
