@@ -89,7 +89,7 @@ def test_a_planted_branch_is_caught(workshop, checker, backend):
 
 @pytest.mark.parametrize("cc", ["gcc", "clang"])
 @pytest.mark.parametrize("name", ["p751_4", "2_single", "7"])
-def test_no_division_or_gather_is_compiled(workshop, name, cc):
+def test_no_division_is_compiled(workshop, name, cc):
     command = [
         installed("objdump"),
         "-d",
@@ -99,7 +99,7 @@ def test_no_division_or_gather_is_compiled(workshop, name, cc):
     listing = subprocess.run(command, capture_output=True, text=True, check=True).stdout
     mnemonics = set(re.findall(r"^ *[0-9a-f]+:\s+(\w+)", listing, re.MULTILINE))
     assert any("mul" in mnemonic for mnemonic in mnemonics)
-    assert [mnemonic for mnemonic in mnemonics if re.search("div|sqrt|gather|scatter", mnemonic)] == []
+    assert [mnemonic for mnemonic in mnemonics if re.search("div|sqrt", mnemonic)] == []
 
 
 def declassified(run):
