@@ -67,7 +67,8 @@ RT_INLINE rt_word rt_bits(const rt_int *x, int position, int count) {
 RT_FUNCTION void rt_from_limbs(rt_int *x, const int64_t *limb, int count, int radix) {
   int64_t carry = 0;
   *x = rt_zero;
-  RT_ROLL for (int i = 0, position = 0; position < 64 * RT_WORDS; i++, position += radix) {
+  for (int i = 0, position = 0; position < 64 * RT_WORDS; i++, position += radix) {
+    RT_OPAQUE("+r", position); /* or clang divides to count the turns */
     if (i < count) carry += limb[i];
     const rt_word digit = (rt_word)carry & (((rt_word)1 << radix) - 1);
     const int at = position / 64, shift = position % 64;

@@ -47,6 +47,9 @@
 #endif
 #endif
 
+/* Makes the optimiser forget what it has loaded. */
+#define RT_FENCE() __asm__ volatile("" ::: "memory")
+
 #ifdef ISOGC_DECLASSIFY
 void ISOGC_DECLASSIFY(void *data, size_t size);
 #define RT_DECLASSIFY(data, size) ISOGC_DECLASSIFY(data, size)

@@ -22,6 +22,7 @@ _INT32 = 1 << 31
 class Avx2(Layout):
     name = "avx2"
     vector = 4
+    rows_are_factors = False
     limb_bytes = 32
     sources = ("fp_avx2/vector.h", "fp_avx2/reduce.h", "fp_avx2/steps.h", "lanes.h")
     condition = "RT_X86"
@@ -87,7 +88,9 @@ class Avx2(Layout):
         )
 
     def carried(self, bound: Bound) -> Bound:
-        return Bound(bound.values, -(1 << self.radix - 1), (1 << self.radix - 1) - 1)
+        half = 1 << self.radix - 1
+        below = (bound.limb + half) >> self.radix
+        return Bound(bound.values, -half - below, half - 1 + below)
 
     def check_row(self, bound: Bound) -> None:
         # Carrying adds half a digit to a limb first.

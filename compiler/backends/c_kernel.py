@@ -7,6 +7,8 @@ from ..ir.packed import Gather, Layer, PackedKernel, Step
 from ..passes.bounds import StepBounds
 from .layout import Layout
 
+_FACTORS = ("lhs", "rhs")
+
 
 @dataclass(frozen=True)
 class Function:
@@ -33,8 +35,8 @@ def kernel_function(
     lines += [f"/* {o.name} = ({o.forms[0]}, {o.forms[1]}) */" for o in kernel.outputs if o.name in outputs]
     if outputs:
         lines += printer.outputs(outputs)
-    if printer.locals:
-        lines.insert(0, f"be_row {', '.join(printer.locals)};")
+    declared = (("be_row", printer.locals), ("be_factor", printer.factors))
+    lines[:0] = [f"{c_type} {', '.join(names)};" for c_type, names in declared if names]
     parameters = [f"be_row *{output.name}" for output in kernel.outputs]
     parameters += [f"const be_row *{source.name}" for source in kernel.inputs]
     name = kernel_name(kernel.name, ways)
@@ -55,12 +57,17 @@ def step_note(bounds: StepBounds, layout: Layout) -> str:
     return f"within {hundredths / 100:.2f} {'p' if layout.coefficients == 1 else 'bases'}"
 
 
+def _biases(bounds: StepBounds) -> list[str]:
+    return [f"be_bias_{operand.bias}" for operand in bounds.operands if operand.bias]
+
+
 class _Printer:
     """Outputs may be inputs too, so none is written before the last read of an input."""
 
     def __init__(self, packed: PackedKernel, layout: Layout, ways: int) -> None:
         self.layout, self.ways = layout, ways
         self.locals: dict[str, None] = {}
+        self.factors: dict[str, None] = {}
         self.pointers = {row.name: row.name for row in packed.kernel.inputs}
         self.direct = None  # the output that the last step writes in place
         if len(packed.outputs) == 1 and packed.steps and packed.outputs[0].whole_row == packed.steps[-1].row:
@@ -79,15 +86,15 @@ class _Printer:
 class _VectorPrinter(_Printer):
     def step(self, step: Step, bounds: StepBounds) -> Iterator[str]:
         arguments = []
-        for name, gather, operand in zip(("left", "right"), step.operands, bounds.operands, strict=False):
-            row = gather.whole_row
-            if row is None or operand.carry:
-                yield f"BE_EACH_LIMB(j) {self.member(name, 'limb[j]')} = {self._sum(gather)};"
-                row = name
-            if operand.carry:
-                yield f"be_carry({self.pointer(name)});"
-            arguments.append(self.pointer(row))
-        arguments += [f"be_bias_{operand.bias}" for operand in bounds.operands if operand.bias]
+        forms = ("BE_LEFT", "BE_RIGHT") if step.right else ("BE_SQUARE",)
+        for name, form, gather, operand in zip(_FACTORS, forms, step.operands, bounds.operands, strict=False):
+            if gather.whole_row and self.layout.rows_are_factors and not operand.carry:
+                arguments.append(self.pointer(gather.whole_row))
+                continue
+            self.factors[name] = None
+            yield f"BE_FACTOR({name}, {form}, {int(operand.carry)}, {self._sum(gather)});"
+            arguments.append(f"&{name}")
+        arguments += _biases(bounds)
         function = kernel_name("mul", self.ways) if step.right else "be_sqr"
         yield f"{function}({self.pointer(step.row)}, {', '.join(arguments)});"
 
@@ -127,10 +134,8 @@ class _SlotPrinter(_Printer):
         calls = []
         for slot in (slot for slot in (0, 1) if step.products[slot]):
             arguments = []
-            square = step.products[slot] and all(
-                g.picks(slot) == step.left.picks(slot) for g in step.operands
-            )
-            for name, gather in zip(("left", "right"), step.operands[: 1 if square else 2], strict=False):
+            square = all(gather.picks(slot) == step.left.picks(slot) for gather in step.operands)
+            for name, gather in zip(_FACTORS, step.operands[: 1 if square else 2], strict=False):
                 picks = gather.picks(slot)
                 clobbered = step.row in self.pointers and len(picks) == 1 and picks[0].slot < slot
                 if (
@@ -142,6 +147,7 @@ class _SlotPrinter(_Printer):
                 else:
                     yield from self._sum(name, slot, gather)
                     arguments.append(self._slot(name, slot))
+            arguments += _biases(bounds)[: len(arguments)]
             calls.append(
                 f"be_{'sqr' if square else 'mul'}({self._slot(step.row, slot)}, {', '.join(arguments)});"
             )

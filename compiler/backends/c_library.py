@@ -125,9 +125,7 @@ def _backend_text(target: Target, words: Scalar) -> str:
 
 
 def _bias_tables(target: Target) -> list[Table]:
-    if not isinstance(target.layout, Ifma):
-        return []
     multiples = {
         operand.bias for steps in target.bounds.values() for step in steps for operand in step.operands
     }
-    return [target.layout.bias_table(multiple) for multiple in sorted(multiples)]
+    return [target.layout.bias_table(multiple) for multiple in sorted(multiples) if multiple]

@@ -58,7 +58,7 @@ class Ifma(Layout):
         return max(11 * madds // 5, 4 * instructions // 5) + latency // ways**2
 
     def carried(self, bound: Bound) -> Bound:
-        return Bound(bound.values, 0, (1 << _RADIX) - 1)
+        return Bound(bound.values, min(bound.low >> _RADIX, 0), (1 << _RADIX) - 1 + (bound.high >> _RADIX))
 
     def bias(self, bounds: RowBound, square: bool) -> int:
         values = (bounds[0] | bounds[1]).values
@@ -66,12 +66,6 @@ class Ifma(Layout):
             -(-(1 + square) * value // (base - 1))
             for value, base in zip(values, self.modulus.bases, strict=True)
         )
-
-    def bias_table(self, multiple: int) -> Table:
-        """The coefficients (base - 1) add up to p."""
-        rows = [self.limbs_of(multiple * base) for base in self.modulus.bases]
-        limbs = [limb - multiple * (j == 0) for row in rows for j, limb in enumerate(row)]
-        return Table(f"be_bias_{multiple}", "int64_t", limbs)
 
     def check_row(self, bound: Bound) -> None:
         if max(bound.limb, self.top_limb(bound)) > _LIMB_LIMIT:

@@ -32,6 +32,7 @@ class Layout(ABC):
     name: ClassVar[str]
     vector: ClassVar[int]  # the least `vector` setting that emits this backend
     ways: ClassVar[int] = 1  # rows that one vector holds
+    rows_are_factors: ClassVar[bool] = True  # whether a step takes a row as it is
     limb_bytes: ClassVar[int]  # of a row
     sources: ClassVar[tuple[str, ...]]  # runtime files: Karatsuba's sums go after the first
     condition: ClassVar[str]  # when the C preprocessor keeps the backend
@@ -62,7 +63,14 @@ class Layout(ABC):
         return self.multiplies(square, ways, slots) * self.vector * slots // 2
 
     def bias(self, bounds: RowBound, square: bool) -> int:
+        """The multiple of p that a step needs to make this operand positive."""
         return 0
+
+    def bias_table(self, multiple: int) -> Table:
+        """The coefficients (base - 1) add up to p."""
+        rows = [self.limbs_of(multiple * base) for base in self.modulus.bases]
+        limbs = [limb - multiple * (j == 0) for row in rows for j, limb in enumerate(row)]
+        return Table(f"be_bias_{multiple}", "int64_t", limbs)
 
     def carried(self, bound: Bound) -> Bound:
         return bound

@@ -4,12 +4,12 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Self
 
-from ..passes.bounds import Bound, Operand, Overflow
+from ..passes.bounds import Bound, Operand, Overflow, RowBound
 from .c_constants import Constant, Define, Table
 from .layout import Layout
 from .modulus import Modulus
 
-_MOST_UNROLLED_WORDS = 8
+_MOST_UNROLLED_WORDS = 12
 
 
 @dataclass(frozen=True)
@@ -41,13 +41,19 @@ class Scalar(Layout):
         return self.chunk
 
     def check_row(self, bound: Bound) -> None:
-        # A step adds the two parts of an operand.
-        if 2 * bound.values[0] >> 64 * self.limbs - 1:
+        # A step adds the two parts of an operand, each lifted by up to the next multiple of p.
+        if 2 * (bound.values[0] + self.p) >> 64 * self.limbs - 1:
             raise Overflow
 
+    def bias(self, bounds: RowBound, square: bool) -> int:
+        return -(-(bounds[0] | bounds[1]).values[0] // self.p)
+
+    def bias_table(self, multiple: int) -> Table:
+        return Table(f"be_bias_{multiple}", "uint64_t", self.limbs_of(multiple * self.p))
+
     def product(self, left: Operand, right: Operand | None, slot: int) -> Bound:
-        a, b = left.bounds[slot], (right or left).bounds[slot]
-        result = Bound(self.reduced(a.values, b.values, 2, centred=False), 0, 0)
+        a, b = left.bias * self.p, (right or left).bias * self.p
+        result = Bound(self.reduced((a,), (b,), 2, centred=False), 0, 0)
         self.check_row(result)
         return result
 

@@ -14,6 +14,8 @@
 #define BE_REDUCE BE_FUNCTION
 #endif
 
+#define BE_EACH_LIMB(j) BE_LEAF_LOOP for (int j = 0; j < BE_LIMBS; j++)
+
 typedef struct { be_vec limb[BE_LIMBS]; } be_row;
 typedef struct { be_vec leaf[BE_LEAVES][BE_LEAF_COLUMNS]; } be_leaves;
 
@@ -99,9 +101,8 @@ BE_REDUCE void be_reduce(be_row *r, const be_leaves *t) {
       if (BE_CUT(j - 1)) low = be_add(low, late[i]);
       if (j < BE_DIGITS) digit[i * BE_DIGITS + j] = low;
       else r->limb[i * BE_M + j - BE_DIGITS] = j < BE_COLUMNS - 1 ? be_sub(low, masks[1]) : low;
-      BE_PIN(carry[i]);
     }
-    if (BE_BASE_LIMBS > 1) __asm__ volatile("" ::: "memory");
+    if (BE_BASE_LIMBS > 1) RT_FENCE();
   }
 }
 
@@ -112,11 +113,12 @@ BE_REDUCE void be_reduce(be_row *r, const be_leaves *t) {
 BE_INLINE void be_reduce_rows(be_vec *t, be_vec *carry, int count) {
   const be_vec *base = be_constants(be_base), *masks = be_constants(be_masks);
   be_vec digit[BE_GROUP];
-  RT_UNROLL for (int j = 0; j < count + BE_ZERO_LIMBS + BE_BASE_LIMBS - 1; j++) {
+  RT_UNROLL for (int j = 0; j < BE_GROUP + BE_ZERO_LIMBS + BE_BASE_LIMBS - 1; j++) {
+    if (j >= count + BE_ZERO_LIMBS + BE_BASE_LIMBS - 1) continue;
     be_vec sum = t[j];
-    RT_UNROLL for (int d = 0; d < count; d++) {
+    RT_UNROLL for (int d = 0; d < BE_GROUP; d++) {
       const int k = j - BE_ZERO_LIMBS - d;
-      if (d < j && k >= 0 && k < BE_BASE_LIMBS) BE_MAC(sum, digit[d], base[k]);
+      if (d < count && d < j && k >= 0 && k < BE_BASE_LIMBS) BE_MAC(sum, digit[d], base[k]);
     }
     if (j < count) *carry = be_add(sum, *carry), digit[j] = be_take_digit(carry, base, masks, 1);
     else t[j] = sum;

@@ -6,7 +6,6 @@ typedef __m256i be_vec;
 #define BE_NEEDS RT_CPU_AVX2
 #define BE_FUNCTION __attribute__((__target__("avx2"))) RT_FUNCTION
 #define BE_INLINE __attribute__((__target__("avx2"))) RT_INLINE
-#define BE_EACH_LIMB(j) BE_LEAF_LOOP for (int j = 0; j < BE_LIMBS; j++)
 #define BE_PIN(x) RT_OPAQUE("+x", x)
 
 #define be_lanes(a, b, c, d) _mm256_setr_epi64x((int64_t)(a), (int64_t)(b), (int64_t)(c), (int64_t)(d))

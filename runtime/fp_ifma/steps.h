@@ -17,6 +17,25 @@
 
 typedef struct { be_vec limb[BE_LIMBS]; } be_row;
 
+/* Cuts limb j to 52 bits, unless it is a coefficient's top one, and adds what the limb below it carried. */
+BE_INLINE be_vec be_carry(be_vec x, be_vec *carry, int j) {
+  const be_vec below = *carry;
+  const int top = j % BE_M == BE_M - 1;
+  *carry = top ? be_splat(0) : be_shift(x);
+  return be_add(top ? x : be_and(x, be_splat(((int64_t)1 << 52) - 1)), below);
+}
+
+/* Makes f the factor whose limb j is the expression `limb_j`, carried first if `carried`. Steps lay it out. */
+typedef be_row be_factor;
+#define BE_FACTOR(f, form, carried, limb_j)               \
+  do {                                                    \
+    be_vec carry = be_splat(0);                           \
+    BE_EACH_LIMB(j) {                                     \
+      const be_vec x = limb_j;                            \
+      f.limb[j] = carried ? be_carry(x, &carry, j) : x;   \
+    }                                                     \
+  } while (0)
+
 /* How a slot (re, im) is laid into its two lanes for a product. */
 enum be_form {
   BE_AS_IS,
@@ -39,15 +58,15 @@ BE_INLINE be_vec be_lay(be_vec x, enum be_form form) {
 }
 
 /* One side of a product: the operand, and its leaves before they are carried. */
-typedef struct { const be_row *row; const int64_t *bias; be_vec leaf[BE_LEAVES][BE_M]; } be_factor;
+typedef struct { const be_row *row; const int64_t *bias; be_vec leaf[BE_LEAVES][BE_M]; } be_side;
 
-BE_INLINE void be_start(be_factor *f, const be_row *row, const int64_t *bias) {
+BE_INLINE void be_start(be_side *f, const be_row *row, const int64_t *bias) {
   RT_OPAQUE("+r", bias);
   f->row = row, f->bias = bias;
 }
 
 /* x = the carried limbs of leaf l. madd52 ignores the bits above 52, so carrying needs no mask. */
-BE_INLINE void be_leaf_limbs(be_vec *x, be_factor *f, enum be_form form, int l) {
+BE_INLINE void be_leaf_limbs(be_vec *x, be_side *f, enum be_form form, int l) {
   BE_UNROLL for (int j = 0; j < BE_M; j++) {
     be_vec limb;
     if (l < BE_COEFFICIENTS) {
@@ -63,21 +82,22 @@ BE_INLINE void be_leaf_limbs(be_vec *x, be_factor *f, enum be_form form, int l) 
 
 /* t[0..n] += x * b[0..n) */
 BE_INLINE void be_add_row(be_vec *t, be_vec x, const be_vec *b, int n) {
-  BE_UNROLL for (int k = 0; k < 2 * n; k++) {
+  BE_UNROLL for (int k = 0; k < 2 * BE_M; k++) {
+    if (k >= 2 * n) continue;
     /* Sums in memory are loaded once for both halves; sums in registers take all the low halves first. */
     const int high = BE_ROLLED ? k % 2 : k / n, j = BE_ROLLED ? k / 2 : k % n;
     be_vec sum = high ? be_high(t[j + 1], x, b[j]) : be_low(t[j], x, b[j]);
-    BE_PIN(sum);
+    if (BE_LEAVES == 1) BE_PIN(sum);
     t[j + high] = sum;
   }
 }
 
-enum be_product { BE_SQUARE, BE_ONE_ROW, BE_TWO_ROWS };
+enum be_kind { BE_SQUARE, BE_ONE_ROW, BE_TWO_ROWS };
 
 /* t = the columns of each coefficient of a * b. It goes leaf by leaf, so that sums overlap with products. */
-BE_INLINE void be_product(be_vec t[][BE_COLUMNS], enum be_product kind, const be_row *a, const int64_t *a_bias,
+BE_INLINE void be_columns(be_vec t[][BE_COLUMNS], enum be_kind kind, const be_row *a, const int64_t *a_bias,
                           const be_row *b, const int64_t *b_bias) {
-  be_factor left, right, rotated;
+  be_side left, right, rotated;
   be_vec v[2 * BE_M][BE_SUMS];
   be_start(&left, a, a_bias), be_start(&right, b, b_bias), be_start(&rotated, b, b_bias);
   BE_UNROLL for (int l = 0; l < BE_LEAVES; l++) {
@@ -126,31 +146,22 @@ BE_INLINE void be_reduce(be_row *r, be_vec t[][BE_COLUMNS]) {
 /* r = a^2 in every slot. In all steps r may be an operand. */
 BE_STEP void be_sqr(be_row *r, const be_row *a, const int64_t *bias) {
   be_vec t[BE_COEFFICIENTS][BE_COLUMNS];
-  be_product(t, BE_SQUARE, a, bias, a, bias);
+  be_columns(t, BE_SQUARE, a, bias, a, bias);
   be_reduce(r, t);
 }
 
 /* r = a * b for one row: each half of the vector does half of the products. */
 BE_STEP void be_mul(be_row *r, const be_row *a, const be_row *b, const int64_t *a_bias, const int64_t *b_bias) {
   be_vec t[BE_COEFFICIENTS][BE_COLUMNS];
-  be_product(t, BE_ONE_ROW, a, a_bias, b, b_bias);
+  be_columns(t, BE_ONE_ROW, a, a_bias, b, b_bias);
   be_reduce(r, t);
 }
 
 /* r = a * b for two joined rows. */
 BE_STEP void be_mul_x2(be_row *r, const be_row *a, const be_row *b, const int64_t *a_bias, const int64_t *b_bias) {
   be_vec t[BE_COEFFICIENTS][BE_COLUMNS];
-  be_product(t, BE_TWO_ROWS, a, a_bias, b, b_bias);
+  be_columns(t, BE_TWO_ROWS, a, a_bias, b, b_bias);
   be_reduce(r, t);
-}
-
-/* Brings every limb but a coefficient's top one below 2^52. */
-BE_STEP void be_carry(be_row *a) {
-  BE_UNROLL for (int j = 0; j < BE_LIMBS; j++) {
-    if (j % BE_M == BE_M - 1) continue;
-    a->limb[j + 1] = be_add(a->limb[j + 1], be_shift(a->limb[j]));
-    a->limb[j] = be_and(a->limb[j], be_splat(((int64_t)1 << 52) - 1));
-  }
 }
 
 BE_STEP void be_join(be_row *both, const be_row *a, const be_row *b) {

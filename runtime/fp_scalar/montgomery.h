@@ -19,27 +19,32 @@ RT_INLINE void rt_and(rt_int *r, const rt_word *a, rt_word mask) {
   }
 }
 
-#if RT_ASSEMBLY
-#define RT_ROW(adx, carry, t, x, b, n) \
-  if (adx) RT_ADD_ROW_ADX(carry, t, x, b, n); else carry = rt_add_row(t, x, b, n)
-#else
-#define RT_ROW(adx, carry, t, x, b, n) (void)(adx), carry = rt_add_row(t, x, b, n)
-#endif
+/* The widest window that cuts n words into the fewest strips. */
+#define RT_WINDOW(n) (((n) + ((n) + 7) / 8 - 1) / (((n) + 7) / 8))
 
-RT_INLINE void rt_product_rows(rt_long *t, const rt_int *a, const rt_int *b, int adx) {
-  memset(t, 0, sizeof *a);
-  RT_ROWS for (int i = 0; i < RT_WORDS; i++) {
-    rt_word carry;
-    RT_ROW(adx, carry, t->word + i, a->word[i], b->word, RT_WORDS);
-    t->word[i + RT_WORDS] = carry;
-  }
+/* t[0..RT_WORDS + n) = a * b[0..n), plus t[0..RT_WORDS) if `adds`. */
+RT_INLINE void rt_product_strip(rt_word *t, const rt_word *a, const rt_word *b, int n, int adds, int adx) {
+  rt_word w[8] = {0};
+  RT_ROWS for (int i = 0; i < RT_WORDS; i++) t[i] = rt_slide(w, a[i], b, n, adds ? t[i] : 0, adx);
+  RT_IN_WINDOW(i, n) t[RT_WORDS + i] = w[i];
 }
 
-/* t = a * b. */
+RT_INLINE void rt_product_strips(rt_word *t, const rt_word *a, const rt_word *b, int adx) {
+  const int n = RT_WINDOW(RT_WORDS), whole = RT_WORDS / n * n;
+  rt_product_strip(t, a, b, n, 0, adx);
+  RT_ROLL for (int at = n; at < whole; at += n) rt_product_strip(t + at, a, b + at, n, 1, adx);
+  if (whole < RT_WORDS) rt_product_strip(t + whole, a, b + whole, RT_WORDS - whole, 1, adx);
+}
+
+/* t = a * b, for a, b >= 0. */
+RT_FUNCTION void rt_unsigned_product(rt_long *t, const rt_int *a, const rt_int *b) {
+  if (RT_ASSEMBLY && rt_cpu_has(RT_CPU_ADX)) rt_product_strips(t->word, a->word, b->word, 1);
+  else rt_product_strips(t->word, a->word, b->word, 0);
+}
+
 RT_FUNCTION void rt_product(rt_long *t, const rt_int *a, const rt_int *b) {
-  if (RT_ASSEMBLY && rt_cpu_has(RT_CPU_ADX)) rt_product_rows(t, a, b, 1);
-  else rt_product_rows(t, a, b, 0);
-  /* The rows read a negative factor as itself plus R. */
+  rt_unsigned_product(t, a, b);
+  /* That read a negative factor as itself plus R. */
   rt_word *high = t->word + RT_WORDS;
   rt_int excess;
   rt_and(&excess, b->word, rt_sign_mask(a));
@@ -48,22 +53,32 @@ RT_FUNCTION void rt_product(rt_long *t, const rt_int *a, const rt_int *b) {
   RT_SUBTRACT(high, high, excess.word, RT_WORDS);
 }
 
-/* rt_base is p, or p + 1 if that has RT_ZERO_WORDS > 0 low words of zero: then a word is its own quotient. */
-RT_INLINE void rt_reduce_rows(rt_int *r, rt_long *t, int adx) {
-  rt_int carries;
-  RT_ROWS for (int i = 0; i < RT_WORDS; i++) {
-    const rt_word quotient = t->word[i] * RT_NEGATED_INVERSE;
-    rt_word carry;
-    RT_ROW(adx, carry, t->word + i + RT_ZERO_WORDS, quotient, rt_base + RT_ZERO_WORDS, RT_WORDS - RT_ZERO_WORDS);
-    carries.word[i] = carry;
+/* Takes n quotient digits from t and adds their multiples of the base; the top n words of those go to `top`.
+ * rt_base is p, or p + 1 if that has RT_ZERO_WORDS > 0 low words of zero: then a word is its own quotient. */
+RT_INLINE void rt_reduce_strip(rt_word *top, rt_word *t, int n, int adx) {
+  const rt_word *base = rt_base + RT_ZERO_WORDS;
+  rt_word w[8] = {0}, digits[8], *sum = t + RT_ZERO_WORDS;
+  RT_IN_WINDOW(i, n) {
+    digits[i] = RT_ZERO_WORDS ? t[i] : (t[i] + w[0]) * RT_NEGATED_INVERSE;
+    sum[i] = rt_slide(w, digits[i], base, n, sum[i], adx);
   }
-  RT_ADD(r->word, t->word + RT_WORDS, carries.word, RT_WORDS);
+  RT_ROWS for (int i = 0; i < RT_WORDS - RT_ZERO_WORDS; i++)
+    if (i >= n) sum[i] = rt_slide(w, base[i], digits, n, sum[i], adx);
+  RT_IN_WINDOW(i, n) top[i] = w[i];
+}
+
+RT_INLINE void rt_reduce_strips(rt_int *r, rt_long *t, int adx) {
+  const int n = RT_WINDOW(RT_WORDS - RT_ZERO_WORDS), whole = RT_WORDS / n * n;
+  rt_int tops;
+  RT_ROWS for (int at = 0; at < whole; at += n) rt_reduce_strip(tops.word + at, t->word + at, n, adx);
+  if (whole < RT_WORDS) rt_reduce_strip(tops.word + whole, t->word + whole, RT_WORDS - whole, adx);
+  RT_ADD(r->word, t->word + RT_WORDS, tops.word, RT_WORDS);
 }
 
 /* r = t / R mod p, between t / R and t / R + p. Destroys t. */
 RT_FUNCTION void rt_reduce(rt_int *r, rt_long *t) {
-  if (RT_ASSEMBLY && rt_cpu_has(RT_CPU_ADX)) rt_reduce_rows(r, t, 1);
-  else rt_reduce_rows(r, t, 0);
+  if (RT_ASSEMBLY && rt_cpu_has(RT_CPU_ADX)) rt_reduce_strips(r, t, 1);
+  else rt_reduce_strips(r, t, 0);
 }
 
 /* r = a * b / R mod p. */

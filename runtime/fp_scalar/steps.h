@@ -11,33 +11,42 @@ BE_FUNCTION void be_subtract(rt_fp2 *r, const rt_fp2 *a, const rt_fp2 *b) {
   RT_UNROLL for (int k = 0; k < 2; k++) rt_subtract(&r->part[k], &a->part[k], &b->part[k]);
 }
 
+/* r = a, plus the bias if a is negative. The bias is a multiple of p at least as large as a. */
+RT_INLINE void be_make_positive(rt_int *r, const rt_int *a, const rt_word *bias) {
+  rt_int lift;
+  rt_and(&lift, bias, rt_sign_mask(a));
+  rt_add(r, a, &lift);
+}
+
 /* r = a^2 / R. r may be a. */
-BE_FUNCTION void be_sqr(rt_fp2 *r, const rt_fp2 *a) {
-  rt_int sum, difference, twice;
+BE_FUNCTION void be_sqr(rt_fp2 *r, const rt_fp2 *a, const rt_word *bias) {
+  rt_int x[2], sum, difference;
   rt_long re, im;
-  rt_add(&sum, &a->part[0], &a->part[1]);
-  rt_subtract(&difference, &a->part[0], &a->part[1]);
-  rt_add(&twice, &a->part[0], &a->part[0]);
-  rt_product(&re, &sum, &difference);
-  rt_product(&im, &twice, &a->part[1]);
-  rt_reduce(&r->part[0], &re);
+  RT_UNROLL for (int k = 0; k < 2; k++) be_make_positive(&x[k], &a->part[k], bias);
+  rt_add(&sum, &x[0], &x[1]);
+  rt_subtract(&difference, &x[0], &x[1]);
+  be_make_positive(&difference, &difference, bias);
+  rt_add(&x[0], &x[0], &x[0]);
+  rt_unsigned_product(&im, &x[0], &x[1]);
+  rt_unsigned_product(&re, &sum, &difference);
   rt_reduce(&r->part[1], &im);
+  rt_reduce(&r->part[0], &re);
 }
 
 /* r = a * b / R, by Karatsuba's three products. r may be a or b. */
-BE_FUNCTION void be_mul(rt_fp2 *r, const rt_fp2 *a, const rt_fp2 *b) {
-  rt_int a_sum, b_sum;
-  rt_long re, im, imaginaries;
-  rt_add(&a_sum, &a->part[0], &a->part[1]);
-  rt_add(&b_sum, &b->part[0], &b->part[1]);
-  rt_product(&re, &a->part[0], &b->part[0]);
-  rt_product(&imaginaries, &a->part[1], &b->part[1]);
-  rt_product(&im, &a_sum, &b_sum);
-  RT_SUBTRACT(im.word, im.word, re.word, 2 * RT_WORDS);
-  RT_SUBTRACT(im.word, im.word, imaginaries.word, 2 * RT_WORDS);
-  RT_SUBTRACT(re.word, re.word, imaginaries.word, 2 * RT_WORDS);
-  rt_reduce(&r->part[0], &re);
-  rt_reduce(&r->part[1], &im);
+BE_FUNCTION void be_mul(rt_fp2 *r, const rt_fp2 *a, const rt_fp2 *b, const rt_word *a_bias, const rt_word *b_bias) {
+  rt_int x[3], y[3];
+  rt_long t[3];
+  RT_UNROLL for (int k = 0; k < 3; k++) {
+    if (k < 2) be_make_positive(&x[k], &a->part[k], a_bias), be_make_positive(&y[k], &b->part[k], b_bias);
+    else rt_add(&x[2], &x[0], &x[1]), rt_add(&y[2], &y[0], &y[1]);
+  }
+  RT_UNROLL for (int k = 0; k < 3; k++) rt_unsigned_product(&t[k], &x[k], &y[k]);
+  RT_SUBTRACT(t[2].word, t[2].word, t[0].word, 2 * RT_WORDS);
+  RT_SUBTRACT(t[0].word, t[0].word, t[1].word, 2 * RT_WORDS);
+  RT_SUBTRACT(t[2].word, t[2].word, t[1].word, 2 * RT_WORDS);
+  rt_reduce(&r->part[0], &t[0]);
+  rt_reduce(&r->part[1], &t[2]);
 }
 
 /* The integers (x, 1), not yet in the working form. One chunk holds all of x. */

@@ -24,31 +24,9 @@ RT_INLINE rt_word rt_multiply_add(rt_word x, rt_word y, rt_word addend, rt_word 
 #endif
 }
 
-/* t += x * b over n words; returns the word carried out. */
-RT_INLINE rt_word rt_add_row(rt_word *t, rt_word x, const rt_word *b, int n) {
-  rt_word carry = 0;
-  RT_UNROLL for (int i = 0; i < n; i++) t[i] = rt_multiply_add(x, b[i], t[i], &carry);
-  return carry;
-}
-
 #if RT_ASSEMBLY
 /* Repeats `body` for n words, with .Lword as the byte offset. */
 #define RT_EACH_WORD(body) ".set .Lword, 0\n.rept %c[n]\n" body ".set .Lword, .Lword + 8\n.endr\n"
-
-/* rt_add_row on two carry chains; needs RT_CPU_ADX. */
-#define RT_ADD_ROW_ADX(carry, t_, x_, b_, n_)                                                      \
-  do {                                                                                             \
-    rt_word low_, high_;                                                                           \
-    __asm__ volatile("xorl %k[c], %k[c]\n" RT_EACH_WORD("mulx .Lword(%[b]), %[low], %[high]\n"     \
-                                                        "adcx .Lword(%[t]), %[low]\n"              \
-                                                        "adox %[c], %[low]\n"                      \
-                                                        "movq %[low], .Lword(%[t])\n"              \
-                                                        "movq %[high], %[c]\n")                    \
-                     "movl $0, %k[low]\nadcx %[low], %[c]\nadox %[low], %[c]"                      \
-                     : [c] "=&r"(carry), [low] "=&r"(low_), [high] "=&r"(high_)                    \
-                     : [t] "r"(t_), [b] "r"(b_), "d"(x_), [n] "n"(n_)                              \
-                     : "cc", "memory");                                                            \
-  } while (0)
 
 #define RT_CARRY_CHAIN(instruction, r_, a_, b_, n_)                                                \
   do {                                                                                             \
@@ -75,3 +53,46 @@ RT_INLINE void rt_carry_chain(rt_word *r, const rt_word *a, const rt_word *b, rt
 #define RT_ADD(r, a, b, n) rt_carry_chain(r, a, b, 0, n)
 #define RT_SUBTRACT(r, a, b, n) rt_carry_chain(r, a, b, ~(rt_word)0, n)
 #endif
+
+#if RT_ASSEMBLY
+/* Each size of row is the one before it and one more product: low halves ride CF, and high halves OF. */
+#define RT_ADX_PRODUCT(k) "adox %[high], %[w" #k "]\nmulx 8 * " #k "(%[b]), %[low], %[high]\nadcx %[low], %[w" #k "]\n"
+#define RT_ADX_WORD(k) [w##k] "+&r"(w[k])
+#define RT_ADX_1(part, comma) part(0)
+#define RT_ADX_2(part, comma) RT_ADX_1(part, comma) comma() part(1)
+#define RT_ADX_3(part, comma) RT_ADX_2(part, comma) comma() part(2)
+#define RT_ADX_4(part, comma) RT_ADX_3(part, comma) comma() part(3)
+#define RT_ADX_5(part, comma) RT_ADX_4(part, comma) comma() part(4)
+#define RT_ADX_6(part, comma) RT_ADX_5(part, comma) comma() part(5)
+#define RT_ADX_7(part, comma) RT_ADX_6(part, comma) comma() part(6)
+#define RT_ADX_8(part, comma) RT_ADX_7(part, comma) comma() part(7)
+#define RT_COMMA() ,
+#define RT_NOTHING()
+#define RT_ADX_ROW(n)                                                                           \
+  case n:                                                                                       \
+    __asm__ volatile("xorl %k[low], %k[low]\n" RT_ADX_##n(RT_ADX_PRODUCT, RT_NOTHING)           \
+                     "movl $0, %k[low]\nadcx %[low], %[high]\nadox %[low], %[high]"             \
+                     : [low] "=&r"(low), [high] "+&r"(carry), RT_ADX_##n(RT_ADX_WORD, RT_COMMA) \
+                     : [b] "r"(b), "d"(x)                                                       \
+                     : "cc", "memory");                                                         \
+    break;
+#endif
+
+/* clang keeps a window in registers only if the loops over it have a literal count. */
+#define RT_IN_WINDOW(i, n) RT_UNROLL for (int i = 0; i < 8; i++) if (i < (n))
+
+/* Adds x * b[0..n) + carry to a window of n <= 8 words, the part of a long sum that is still changing.
+ * Returns the lowest word, and moves the window up by one. `adx` needs RT_CPU_ADX. */
+RT_INLINE rt_word rt_slide(rt_word *w, rt_word x, const rt_word *b, int n, rt_word carry, int adx) {
+  if (RT_ASSEMBLY && adx) {
+#if RT_ASSEMBLY
+    rt_word low;
+    switch (n) { RT_ADX_ROW(1) RT_ADX_ROW(2) RT_ADX_ROW(3) RT_ADX_ROW(4) RT_ADX_ROW(5) RT_ADX_ROW(6) RT_ADX_ROW(7) RT_ADX_ROW(8) }
+#endif
+  } else {
+    RT_IN_WINDOW(i, n) w[i] = rt_multiply_add(x, b[i], w[i], &carry);
+  }
+  const rt_word lowest = w[0];
+  RT_IN_WINDOW(i, n) w[i] = i + 1 < n ? w[(i + 1) % 8] : carry;
+  return lowest;
+}
