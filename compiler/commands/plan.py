@@ -27,6 +27,7 @@ METHOD_NAMES = (
     *("genetic", "genetic-3", "q-learning", "q-learning-online"),
 )
 _MOST_EFFORT = 1000
+_QUIET_SECONDS = 1  # a search that ends sooner shows no progress bar
 
 
 @dataclass(frozen=True)
@@ -130,7 +131,7 @@ def _plan(chain: _Chain, arguments: argparse.Namespace) -> Plan:
     with tqdm(
         desc=f"{chain.name}: {method}",
         bar_format=layout,
-        delay=1,
+        delay=_QUIET_SECONDS,
         leave=False,
         disable=not sys.stderr.isatty(),
     ) as bar:

@@ -30,6 +30,7 @@ ROW = _record(
     " last_branch"  # the lowest curve on which a child begins
     " linked_start linked_parent accepted_start"
     " leaf_lag"  # the lag expected of this leaf, which sets priorities
+    " tweak"
     " side"  # which of the two saved states at this leaf is current
     " curve muls alive"  # its token; alive holds the number of the replay
 )
@@ -38,19 +39,33 @@ STATE = _record("mul eval sync cores lanes points bias eager mixed random replay
 
 MULS, FLEXIBLE, EVALS = range(3)
 NO_HORIZON = 1 << 20
-NO_LIMIT = 1 << 50
+_NO_LIMIT = 1 << 50
+WORK_DISCOUNT = 10  # work counts a little beside time, since idle cores leave room to improve
 
 _ROW_BITS = 16
 _ROW_MASK = (1 << _ROW_BITS) - 1
 NEVER = -(1 << 60)
 _FIRST = 1 << 56
+# A row's tweak is an offset to its priority, then these two bits.
+_OTHER_MIX = 1  # at this leaf, go against state.mixed
+_RIGID = 2  # the row is never flexible
 
 
 @helper
 def _random(state: Records, limit: int) -> int:
-    state.random = state.random * 6364136223846793005 + 1442695040888963407
-    value: int = (state.random >> 33 & 0x7FFFFFFF) * limit >> 31
+    """Xorshift64. Numba treats signed overflow as undefined, which rules out a congruential generator."""
+    bits = state.random ^ state.random << 13
+    bits ^= bits >> 7 & (1 << 57) - 1
+    state.random = bits = bits ^ bits << 17
+    value: int = (bits >> 32 & 0x7FFFFFFF) % limit
     return value
+
+
+@helper
+def _margin(state: Records) -> int:
+    """How far a change may fall behind before it is given up."""
+    margin: int = (state.mul + state.eval) * (1 + 4 // state.cores)
+    return margin
 
 
 @helper
@@ -64,12 +79,13 @@ def _enqueue(state: Records, rows: Records, children: Records, queues: Records, 
     if row.curve > row.start:
         lag = max(lag, rows[row.curve - 1].leaf_lag)
         # Curve 0 is multiplied all the way down in any case, so nothing is gained by stepping early.
-        queue = FLEXIBLE if row.muls and row.start and row.curve <= row.last_branch else EVALS
+        free = row.muls and row.start and row.curve <= row.last_branch
+        queue = FLEXIBLE if free and not row.tweak & _RIGID else EVALS
     elif row.muls:
         queue = MULS
     else:
         return
-    key = (lag + row.curve * state.eval) << _ROW_BITS | t
+    key = (lag + row.curve * state.eval + (row.tweak >> 2)) << _ROW_BITS | t
     # A queue is its top index, NEVER, then keys in ascending order.
     at = queues[queue, 0]
     queues[queue, 0] = at + 1
@@ -80,7 +96,9 @@ def _enqueue(state: Records, rows: Records, children: Records, queues: Records, 
 
 
 @helper
-def _choose_round(state: Records, rows: Records, queues: Records, chosen: Records) -> tuple[int, int]:
+def _choose_round(
+    state: Records, rows: Records, queues: Records, chosen: Records, leaf: int
+) -> tuple[int, int]:
     """Move a round's tokens into `chosen`, as 2 t + (1 if it multiplies); returns (tokens, cores left)."""
     muls, flexible, evals = queues[MULS, 0], queues[FLEXIBLE, 0], queues[EVALS, 0]
     bias = state.bias + (2 * state.eval if flexible + evals - 2 < state.cores else 0)
@@ -89,7 +107,8 @@ def _choose_round(state: Records, rows: Records, queues: Records, chosen: Record
         muls + flexible - 2 >= state.eager
     )
     if multiply:
-        mul_bonus, flexible_bonus, eval_bonus = 2 * _FIRST, _FIRST, 0 if state.mixed else NEVER
+        mixed = state.mul >= state.eval or state.mixed != rows[leaf].tweak & _OTHER_MIX
+        mul_bonus, flexible_bonus, eval_bonus = 2 * _FIRST, _FIRST, 0 if mixed else NEVER
     else:
         mul_bonus, flexible_bonus, eval_bonus = 0 if state.mul <= state.eval else NEVER, 0, 0
     count, cores, open_curve, open_lanes = 0, state.cores, -1, 0
@@ -151,7 +170,7 @@ def _replay(
             row = rows[saved[side, leaf, index] & _ROW_MASK]
             due += (row.curve == leaf) & (row.start < leaf)
         while due:
-            count, idle_cores = _choose_round(state, rows, queues, chosen)
+            count, idle_cores = _choose_round(state, rows, queues, chosen, leaf)
             muls, due_before, round_name = 0, due, logged
             for index in range(
                 count - 1, -1, -1
@@ -203,8 +222,8 @@ def _replay(
                 return False
             if settled:
                 break
-            limit = NO_LIMIT
-        elif outlook > limit + (state.mul + state.eval) // (3 if leaf < low else 1):
+            limit = _NO_LIMIT
+        elif outlook > limit + _margin(state) // (3 if leaf < low else 1):
             return False
     for t in range(leaf, high):
         rows[t].side ^= 1
@@ -281,6 +300,16 @@ def _propose(state: Records, rows: Records) -> tuple[int, int]:
     return first, last
 
 
+@helper
+def _new_tweak(state: Records, tweak: int) -> int:
+    """Often none at all, so that tweaks that earn nothing do not pile up."""
+    kind = _random(state, 6)
+    if kind < 2:
+        return tweak ^ (_OTHER_MIX if kind and state.mul < state.eval else _RIGID)
+    reach = state.mul + state.eval
+    return tweak + 4 * (_random(state, 2 * reach) - reach) if kind < 4 else 0
+
+
 @compiled
 def anneal(states: Records, arrays: Records, steps: int, temperature: int, horizon: int) -> None:
     """Schedule the rows afresh, then anneal them for `steps`. state.time follows the schedule."""
@@ -288,8 +317,16 @@ def anneal(states: Records, arrays: Records, steps: int, temperature: int, horiz
     end, reload = state.steps + steps, True
     while reload or state.steps < end:
         state.steps += 10
-        first, last = (0, len(rows) - 2) if reload else _propose(state, rows)
-        low = 0 if reload else len(rows)
+        tweaked = 1 + _random(state, len(rows) - 2)
+        old_tweak = rows[tweaked].tweak
+        if reload:
+            first, last, low = 0, len(rows) - 2, 0
+        elif not _random(state, 25):
+            rows[tweaked].tweak = _new_tweak(state, old_tweak)
+            first, last, low = tweaked, tweaked, rows[tweaked].start
+        else:
+            first, last = _propose(state, rows)
+            low = len(rows)
         for t in range(first, last + 1):
             row = rows[t]
             row.start = min(max(row.start, 0), t)
@@ -305,12 +342,13 @@ def anneal(states: Records, arrays: Records, steps: int, temperature: int, horiz
         while _random(state, 2):
             luck += 256
         shared_work = extra_work // (state.cores * state.lanes)
-        limit = NO_LIMIT if reload else (temperature * luck >> 8) - shared_work // 10
-        hopeless = shared_work > limit + state.mul + state.eval
+        limit = _NO_LIMIT if reload else (temperature * luck >> 8) - shared_work // WORK_DISCOUNT
+        hopeless = shared_work > limit + _margin(state)
         accepted = not hopeless and _replay(state, arrays, high, low, extra_work, limit, horizon)
         for t in range(first, last + 1):
             row = rows[t]
             row.start = row.accepted_start = row.start if accepted else row.accepted_start
         if not accepted:
+            rows[tweaked].tweak = old_tweak
             _relink(state, rows, children, low, last)
         reload = False

@@ -21,5 +21,5 @@ def compiled(function: Function) -> Function:
 
 def helper(function: Function) -> Function:
     """A function that only compiled code calls."""
-    options = _OPTIONS | {"no_cpython_wrapper": True}
+    options: dict[str, Any] = _OPTIONS | {"no_cpython_wrapper": True}
     return cast(Function, numba.njit(**options)(function))

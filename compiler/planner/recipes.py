@@ -1,5 +1,6 @@
 """Starting points for `best`: strategies made from a few numbers, which a search can then vary."""
 
+from bisect import bisect_left
 from dataclasses import dataclass, replace
 from heapq import heappop, heappush
 
@@ -33,11 +34,12 @@ class Cookbook:
     """Draws, varies and follows recipes for one problem."""
 
     def __init__(self, leaves: int, mul: int, evaluation: int, slots: int, lane_choices: int) -> None:
-        self._leaves = leaves
+        self._leaves, self._slots = leaves, slots
         ratio = max(_EVAL * mul // evaluation, 1)
         self._ratios = [max(min(ratio, _EVAL) * 5 // 8, 1)]
         while self._ratios[-1] < max(ratio, _EVAL) * 5 // 2:
             self._ratios.append(self._ratios[-1] * 8 // 7 + 1)
+        self._true_ratio = bisect_left(self._ratios, ratio)
         self._tables: dict[int, SplitTable] = {}
         self._limits = {
             "ratio": len(self._ratios),
@@ -63,6 +65,15 @@ class Cookbook:
             step = (1 + generator.below(1 + limit // 8)) * generator.choice((-1, 1))
             recipe = replace(recipe, **{name: (getattr(recipe, name) + step) % limit})
         return recipe
+
+    def all_evaluations(self) -> Recipe:
+        return Recipe(head=self._leaves, trigger=_TOO_MANY_ROWS, level=self._leaves)
+
+    def plain_recipes(self, settings: Recipe) -> list[Recipe]:
+        """Ungrouped trees near the true ratio. They start behind, but on few cores they anneal best."""
+        tree = replace(settings, head=0, group=0, trigger=_ENOUGH_READY, level=self._slots - 1, eager=1)
+        last = len(self._ratios) - 1
+        return [replace(tree, ratio=min(self._true_ratio + step, last), bias=step % 2) for step in range(4)]
 
     def row_starts(self, recipe: Recipe) -> list[int]:
         """Walk back from the last leaf with all rows abreast; a row starts where it meets its parent."""

@@ -1,34 +1,34 @@
-"""`best` on several cores: try many recipes, anneal the most promising, and polish the winner."""
+"""`best` on several cores: try many recipes, race the promising ones by annealing, and polish the winner."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import groupby
 from math import isqrt
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from ..passes.schedule import Problem, Schedule, Task
 from ..passes.strategy import trimmed
-from .anneal import NEVER, NO_HORIZON, ROW, SEGMENT, STATE, anneal
+from .anneal import NEVER, NO_HORIZON, ROW, SEGMENT, STATE, WORK_DISCOUNT, anneal
 from .effort import Effort, Generator
 from .recipes import Cookbook, Recipe
 
 _DEAREST = 4096  # costs are scaled to this, so that the plan does not depend on their unit
-P = dict(
-    recipes=600,
-    steps=1_200_000,
-    race=6,
-    rf=30,
-    t0=450,
-    tr=300,
-    t1=120,
-    t2=150,
-    t3=30,
-    hf=60,
-    hz=8,
-    stall=50,
-    stage=2000,
-)
+_RECIPES = 900
+_STAGES = 500
+_STAGE_STEPS_PER_LEAF = 2400
+
+
+class _Phase(NamedTuple):
+    entrants: int
+    stages: int  # for each entrant, in thousandths of the whole
+    hot: int
+    cold: int
+    horizon: int
+
+
+_RACE = (_Phase(8, 25, 400, 150, 6), _Phase(3, 80, 350, 120, 6), _Phase(1, 160, 300, 100, 6))
+_POLISH = _Phase(1, 400, 170, 25, NO_HORIZON)
 
 
 @dataclass(frozen=True)
@@ -37,9 +37,10 @@ class Candidate:
 
     recipe: Recipe
     starts: list[int]
-    leaf_lags: list[int]
-    time: int
-    work: int
+    tweaks: list[int] | None = None
+    leaf_lags: list[int] | None = None
+    time: int = 0
+    work: int = 0
 
 
 class Annealer:
@@ -58,7 +59,7 @@ class Annealer:
         self._state: Any = self._states[0]
         self._state["mul"], self._state["sync"] = scaled(costs.mul), scaled(costs.sync)
         self._state["cores"], self._state["points"] = problem.cores, problem.points
-        self._state["random"] = generator.below(2**63)
+        self._state["random"] = 1 + generator.below(2**62)
         self._rows = np.zeros(leaves, ROW)
         self._rows["parent"] = self._rows["linked_parent"] = self._rows["last_branch"] = np.arange(leaves)
         self._batch_costs = np.array(batch_costs, np.int64)
@@ -75,32 +76,38 @@ class Annealer:
 
     def run(
         self,
-        recipe: Recipe,
-        starts: list[int],
-        leaf_lags: list[int] | None = None,
+        candidate: Candidate,
         steps: int = 0,
         heat: int = 0,
         horizon: int = NO_HORIZON,
     ) -> Candidate:
         """Anneal at `heat` thousandths of a typical task. Priorities are made anew unless lags are given."""
-        state = self._state
+        state, recipe, starts = self._state, candidate.recipe, candidate.starts
         mul, cores, lanes = int(state["mul"]), int(state["cores"]), self.lane_choices[recipe.lanes]
         evaluation = int(self._batch_costs[lanes])
         state["eval"], state["lanes"] = evaluation, lanes
         state["bias"] = -recipe.bias * recipe.bias * evaluation // 2
         state["eager"] = cores if recipe.eager else len(starts) + 1
-        state["mixed"] = recipe.mixed or mul >= evaluation
-        leaf_lags = leaf_lags or _leaf_lags(starts, mul, evaluation * P["stall"] // 100)
+        state["mixed"] = recipe.mixed
+        self._rows["tweak"] = candidate.tweaks or 0
+        leaf_lags = candidate.leaf_lags or _leaf_lags(starts, mul, evaluation // 2)
         self._rows["start"], self._rows["leaf_lag"] = starts, leaf_lags
         temperature = heat * (mul + evaluation) // (20 * isqrt(10_000 * cores * lanes))
         anneal(self._states, (*self._arrays, self._no_log), steps, temperature, horizon)
         evals = int((np.arange(len(starts)) - self._rows["start"]).sum())
         muls = int((self._rows["parent"] - np.arange(len(starts))).sum())
         work = muls * mul + evals * evaluation // lanes
-        return Candidate(recipe, self._rows["start"].tolist(), leaf_lags, int(state["time"]), work // cores)
+        return Candidate(
+            recipe,
+            self._rows["start"].tolist(),
+            self._rows["tweak"].tolist(),
+            leaf_lags,
+            int(state["time"]),
+            work // cores,
+        )
 
     def schedule(self, candidate: Candidate) -> Schedule:
-        self.run(candidate.recipe, candidate.starts, candidate.leaf_lags)
+        self.run(candidate)
         leaves = len(candidate.starts)
         log = np.full((int((self._rows["parent"] - self._rows["start"]).sum()), 4), -1, np.int64)
         anneal(self._states, (*self._arrays, log), 0, 0, NO_HORIZON)
@@ -115,54 +122,53 @@ class Annealer:
 def plan_by_search(problem: Problem, effort: Effort) -> Schedule:
     generator = effort.generator()
     annealer = Annealer(problem, generator)
-    starters = _try_recipes(problem, effort, annealer, generator)
-    best = min(starters, key=lambda candidate: candidate.time)
-    stage_steps = P["stage"] * min(problem.leaves, 1000)
-    stages = effort.scaled(P["steps"] // P["stage"])
-    progress = effort.steps(stages + P["race"] + 2)
+    field = _starting_field(problem, effort, annealer, generator)
+    best = min(field, key=lambda candidate: candidate.time)
+    stage_steps = _STAGE_STEPS_PER_LEAF * min(problem.leaves, 240 + problem.leaves // 4)
+    lengths = {phase: max(effort.scaled(_STAGES) * phase.stages // 1000, 1) for phase in (*_RACE, _POLISH)}
+    progress = effort.steps(sum(phase.entrants * length for phase, length in lengths.items()))
 
-    def cool(candidate: Candidate, percent: int, hot: int, cold: int, horizon: int) -> Candidate:
+    def cool(candidate: Candidate, phase: _Phase) -> Candidate:
         nonlocal best
-        count = max(stages * percent // 100, 1)
-        for stage in range(count):
-            next(progress, None)
-            heat = hot * cold * count // (cold * (count - stage) + hot * stage)
-            lags = candidate.leaf_lags if horizon == NO_HORIZON else None
-            candidate = annealer.run(candidate.recipe, candidate.starts, lags, stage_steps, heat, horizon)
+        length = lengths[phase]
+        for stage in range(length):
+            next(progress)
+            heat = phase.hot * phase.cold * length // (phase.cold * (length - stage) + phase.hot * stage)
+            if phase is not _POLISH:
+                candidate = replace(candidate, leaf_lags=None)
+            candidate = annealer.run(candidate, stage_steps, heat, phase.horizon)
             best = min(best, candidate, key=lambda candidate: candidate.time)
         return candidate
 
-    racers = [
-        cool(starter, P["rf"] // P["race"], P["tr"], P["t1"], P["hz"]) for starter in starters[: P["race"]]
-    ]
-    cool(min(racers, key=_promise), P["hf"] - P["rf"], P["t0"], P["t1"], P["hz"])
-    cool(best, 100 - P["hf"], P["t2"], P["t3"], NO_HORIZON)
+    for phase in _RACE:
+        field = sorted((cool(candidate, phase) for candidate in field[: phase.entrants]), key=_promise)
+    cool(best, _POLISH)
     return annealer.schedule(best)
 
 
 def _promise(candidate: Candidate) -> int:
-    """Of two equally fast schedules, the one with more idle cores has more room to improve."""
-    return candidate.time + candidate.work // 10
+    return candidate.time + candidate.work // WORK_DISCOUNT
 
 
-def _try_recipes(
+def _starting_field(
     problem: Problem, effort: Effort, annealer: Annealer, generator: Generator
 ) -> list[Candidate]:
-    """Random recipes, then variations of the best so far. Returns the most promising first."""
+    """The plain recipes, then the best of many others: random ones first, then variations of the leaders."""
     leaves, costs = problem.leaves, problem.costs
     slots = problem.cores * annealer.lane_choices[-1]
     cookbook = Cookbook(leaves, costs.mul, costs.eval[0], slots, len(annealer.lane_choices))
-    leaders = [annealer.run(Recipe(), [0] * leaves)]
-    trials = effort.scaled(P["recipes"])
+
+    def follow(recipe: Recipe) -> Candidate:
+        return annealer.run(Candidate(recipe, cookbook.row_starts(recipe)))
+
+    leaders = [follow(cookbook.all_evaluations())]
+    trials = effort.scaled(_RECIPES)
     for trial in effort.steps(trials):
-        if 3 * trial < trials:
-            recipe = cookbook.draw(generator)
-        else:
-            recipe = cookbook.vary(generator.choice(leaders).recipe, generator)
-        candidate = annealer.run(recipe, cookbook.row_starts(recipe))
+        varied = cookbook.vary(generator.choice(leaders).recipe, generator)
+        candidate = follow(cookbook.draw(generator) if 3 * trial < trials else varied)
         if all(_promise(candidate) != _promise(leader) for leader in leaders):
             leaders = sorted([*leaders, candidate], key=_promise)[:12]
-    return leaders
+    return [*map(follow, cookbook.plain_recipes(leaders[0].recipe)), *leaders]
 
 
 def _leaf_lags(starts: list[int], mul: int, stall: int) -> list[int]:
