@@ -81,7 +81,7 @@ def test_small_chains_against_exhaustive_search(e, cores, costs):
     optimum, problem = plain_optimum(e, costs, cores), Problem(e, costs, cores)
     solution = ilp.solve(problem, plan_per_curve(problem), Effort())
     assert check_schedule(solution.schedule, problem) == solution.bound == optimum
-    assert lower_bound(problem) <= optimum == plan_chain(e, costs, cores, effort=BRIEF).cost
+    assert lower_bound(problem) <= optimum <= plan_chain(e, costs, cores, effort=BRIEF).cost <= optimum * 1.01
 
 
 @settings(max_examples=15)

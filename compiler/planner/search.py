@@ -15,6 +15,7 @@ from .recipes import Cookbook, Recipe
 
 _DEAREST = 4096  # costs are scaled to this, so that the plan does not depend on their unit
 _RECIPES = 900
+_RECIPE_LEAVES = 400_000  # over all recipes, so that long chains try fewer
 _STAGES = 500
 _STAGE_STEPS_PER_LEAF = 2400
 
@@ -124,7 +125,7 @@ def plan_by_search(problem: Problem, effort: Effort) -> Schedule:
     annealer = Annealer(problem, generator)
     field = _starting_field(problem, effort, annealer, generator)
     best = min(field, key=lambda candidate: candidate.time)
-    stage_steps = _STAGE_STEPS_PER_LEAF * min(problem.leaves, 240 + problem.leaves // 4)
+    stage_steps = _STAGE_STEPS_PER_LEAF * min(problem.leaves, 240 + problem.leaves // 32)
     lengths = {phase: max(effort.scaled(_STAGES) * phase.stages // 1000, 1) for phase in (*_RACE, _POLISH)}
     progress = effort.steps(sum(phase.entrants * length for phase, length in lengths.items()))
 
@@ -162,7 +163,7 @@ def _starting_field(
         return annealer.run(Candidate(recipe, cookbook.row_starts(recipe)))
 
     leaders = [follow(cookbook.all_evaluations())]
-    trials = effort.scaled(_RECIPES)
+    trials = effort.scaled(min(_RECIPES, _RECIPE_LEAVES // leaves))
     for trial in effort.steps(trials):
         varied = cookbook.vary(generator.choice(leaders).recipe, generator)
         candidate = follow(cookbook.draw(generator) if 3 * trial < trials else varied)
