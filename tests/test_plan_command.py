@@ -14,7 +14,8 @@ import pytest
 
 from isogc.cli import main
 from isogc.commands.plan import METHOD_NAMES
-from isogc.planner import METHODS
+from isogc.passes.schedule import CostModel
+from isogc.planner import METHODS, plan_chain
 
 SPEC = "chain demo { ell = 4  e = 12  cores = 3  vector = 1  costs { mul = 2.5  eval = 1.7 } }\n"
 BRIEFLY = ("--effort", "0.05")
@@ -73,7 +74,9 @@ def test_real_costs_are_the_ones_that_build_uses(plan, capsys, vector):
     report = plan("--json", *settings, spec="sqisign248")
     assert main(["build", "sqisign248", "--json", *settings]) == 0
     widest = next(iter(json.loads(capsys.readouterr().out)["libraries"][0]["backends"].values()))
-    assert (report["leaves"], report["costs"], report["cost"]) == (124, widest["costs"], widest["plan_cost"])
+    assert (report["leaves"], report["costs"]) == (124, widest["costs"])
+    costs = CostModel(**widest["costs"] | {"eval": tuple(widest["costs"]["eval"])})
+    assert report["cost"] == plan_chain(124, costs, points=3).cost
 
 
 def test_costs_come_back_in_the_unit_of_the_spec(plan):
