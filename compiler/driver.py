@@ -7,16 +7,42 @@ from typing import Any
 from . import __version__
 from .backends.c_kernel import step_note
 from .backends.c_library import memory_needed, render_library
-from .backends.costs import hot_statements, kernel_costs, merge_costs
+from .backends.costs import hot_statements, kernel_costs, merge_costs, prices
 from .backends.layout import Layout
 from .backends.rehearsal import rehearsal_tables
 from .backends.select import BACKENDS, Target, choose_layout
+from .frontend.printer import SETTINGS, spec_lines
 from .frontend.spec import ChainSpec
 from .ir import printer
+from .passes.moves import Walk
+from .passes.prices import duration
 from .passes.schedule import CostModel
 from .passes.slots import allocate
-from .planner import Plan, plan_chain
+from .passes.walk_check import check_walk
+from .planner import plan_chain
+from .planner.team import plan_team
 from .schemes.chain import Chain
+
+
+@dataclass(frozen=True)
+class Build:
+    """One backend's code, and the walks that it follows. `team` is None where more cores do not pay."""
+
+    chain: Chain
+    target: Target
+    costs: CostModel
+    walk: Walk
+    team: Walk | None
+
+    @property
+    def cores(self) -> int:
+        return len(self.team.cores) if self.team else 1
+
+    def predict(self, costs: CostModel, on_team: bool) -> int:
+        """The time of the walk alone, without entering and leaving it, in the unit of `costs`."""
+        return duration(
+            self.team if on_team and self.team else self.walk, prices(self.chain, self.target, costs)
+        )
 
 
 @dataclass(frozen=True)
@@ -24,7 +50,11 @@ class Library:
     files: dict[str, str]
     report: dict[str, Any]
     notes: tuple[str, ...]
-    targets: tuple[Target, ...]
+    builds: tuple[Build, ...]
+
+    @property
+    def targets(self) -> tuple[Target, ...]:
+        return tuple(build.target for build in self.builds)
 
     def dump(self) -> str:
         """Both levels of IR: the traced kernels, then each backend's packed kernels and program."""
@@ -42,58 +72,39 @@ class Library:
 
 
 def compile_library(spec: ChainSpec) -> Library:
-    chain = Chain(spec.ell, spec.e, spec.points)
-    targets, backends = [], {}
-    for backend in _backends(spec):
-        sketch, costs = _price(spec, backend)
-        plan = plan_chain(chain.leaves, costs, points=spec.points)
-        targets.append(
-            Target.of(sketch.layout, chain.program(allocate(plan.schedule, chain.leaves, spec.points)))
-        )
-        backends[backend.name] = _backend_report(targets[-1], costs, plan)
+    builds = tuple(_build(spec, backend) for backend in _backends(spec))
+    targets = [build.target for build in builds]
     values = {
         "version": __version__,
-        "spec_lines": spec_lines(spec),
         "degree": f"{spec.ell}^{spec.e}",
         "points": spec.points,
         "rehearsal": rehearsal_tables(targets[-1]),
     }
-    source, header = render_library(spec.name, targets, values)
+    source, header = render_library(spec.name, spec_lines(spec), targets, values)
     memory, p = memory_needed(targets), targets[0].layout.p
     report = {
         "generator": f"isogc {__version__}",
         "name": spec.name,
         "kind": "chain",
-        "parameters": {"p": hex(p)} | {key: getattr(spec, key) for key in _SETTINGS},
+        "parameters": {"p": hex(p)} | {key: getattr(spec, key) for key in SETTINGS},
         "fp_bytes": -(-p.bit_length() // 8),
         "stack_bytes": memory.stack,
         "work_bytes": memory.work,
-        "backends": backends,
+        "backends": {build.target.layout.name: _backend_report(build) for build in builds},
     }
     texts = {"c": source, "h": header, "json": json.dumps(report, indent=2) + "\n"}
-    notes = (f"{spec.name}: the generated code runs on one core",) if spec.cores > 1 else ()
-    return Library(
-        {f"{spec.name}.{suffix}": text for suffix, text in texts.items()}, report, notes, tuple(targets)
+    notes = tuple(
+        f"{spec.name}: the {build.target.layout.name} backend uses {build.cores} of {spec.cores} cores, "
+        "since more would not be faster"
+        for build in builds
+        if build.cores < spec.cores
     )
+    return Library({f"{spec.name}.{suffix}": text for suffix, text in texts.items()}, report, notes, builds)
 
 
 def chain_costs(spec: ChainSpec) -> tuple[int, CostModel]:
     """The strategy's leaves, and the costs that the widest backend is planned with."""
     return Chain(spec.ell, spec.e, spec.points).leaves, _price(spec, _backends(spec)[0])[1]
-
-
-_SETTINGS = ("ell", "e", "points", "field", "cores", "vector")
-
-
-def spec_lines(spec: ChainSpec) -> list[str]:
-    lines = [f"p = {spec.p_text or spec.p}", *(f"{key} = {getattr(spec, key)}" for key in _SETTINGS)]
-    if spec.costs:
-        given = {key: value for key, value in asdict(spec.costs).items() if value is not None}
-        texts = {
-            k: str([float(x) for x in v] if isinstance(v, tuple) else float(v)) for k, v in given.items()
-        }
-        lines.append(f"costs {{ {'  '.join(f'{key} = {text}' for key, text in texts.items())} }}")
-    return [f"chain {spec.name} {{", *(f"  {line}" for line in lines), "}"]
 
 
 def _backends(spec: ChainSpec) -> list[type[Layout]]:
@@ -110,14 +121,32 @@ def _price(spec: ChainSpec, backend: type[Layout]) -> tuple[Target, CostModel]:
     )
 
 
-def _backend_report(target: Target, costs: CostModel, plan: Plan) -> dict[str, Any]:
+def _build(spec: ChainSpec, backend: type[Layout]) -> Build:
+    chain = Chain(spec.ell, spec.e, spec.points)
+    sketch, costs = _price(spec, backend)
+    walk = allocate(plan_chain(chain.leaves, costs, points=spec.points).schedule, chain.leaves, spec.points)
+    check_walk(walk, chain.leaves, spec.points)
+    team = None
+    if spec.cores > 1:
+        priced = prices(chain, sketch, costs)
+        candidate = plan_team(chain.leaves, priced, spec.cores, spec.points)
+        check_walk(candidate, chain.leaves, spec.points)
+        if len(candidate.cores) > 1 and duration(candidate, priced) < duration(walk, priced):
+            team = candidate
+    return Build(chain, Target.of(sketch.layout, chain.program(walk, team)), costs, walk, team)
+
+
+def _backend_report(build: Build) -> dict[str, Any]:
+    target, costs = build.target, build.costs
     layout, work = target.layout, target.work(*target.program.procedure("chain").body)
     return {
         "radix": layout.radix,
         "limbs": layout.row_limbs,
         "coefficients": layout.coefficients,
         "costs": asdict(costs) | {"eval": list(costs.eval)},
-        "plan_cost": plan.cost,
+        "cores": build.cores,
+        "plan_cost": build.predict(costs, on_team=True),
+        "one_core_cost": build.predict(costs, on_team=False),
         "steps": work.steps,
         "multiplies": work.multiplies,
         "lane_fill": round(work.useful_lanes / (work.multiplies * layout.vector), 4),

@@ -1,5 +1,5 @@
 /* The instruction sets that both the CPU and the operating system support. */
-enum { RT_CPU_KNOWN = 1, RT_CPU_ADX = 2, RT_CPU_AVX2 = 4, RT_CPU_IFMA = 8 };
+enum { RT_CPU_KNOWN = 1, RT_CPU_ADX = 2, RT_CPU_AVX2 = 4, RT_CPU_AVX512 = 8, RT_CPU_IFMA = 16, RT_CPU_PREFETCHW = 32 };
 
 RT_FUNCTION unsigned rt_probe_cpu(void) {
   unsigned features = RT_CPU_KNOWN;
@@ -12,7 +12,9 @@ RT_FUNCTION unsigned rt_probe_cpu(void) {
   const int avx2 = (basic & bit_AVX) && (ebx & bit_AVX2) && (saved & 0x06) == 0x06;
   if ((ebx & bit_BMI2) && (ebx & bit_ADX)) features |= RT_CPU_ADX;
   if (avx2) features |= RT_CPU_AVX2;
-  if (avx2 && (ebx & bit_AVX512F) && (ebx & bit_AVX512IFMA) && (saved & 0xe0) == 0xe0) features |= RT_CPU_IFMA;
+  if (avx2 && (ebx & bit_AVX512F) && (saved & 0xe0) == 0xe0) features |= RT_CPU_AVX512;
+  if ((features & RT_CPU_AVX512) && (ebx & bit_AVX512IFMA)) features |= RT_CPU_IFMA;
+  if (__get_cpuid(0x80000001, &eax, &ebx, &ecx, &edx) && (ecx & bit_PRFCHW)) features |= RT_CPU_PREFETCHW;
 #endif
   return features;
 }

@@ -56,14 +56,3 @@ void ISOGC_DECLASSIFY(void *data, size_t size);
 #else
 #define RT_DECLASSIFY(data, size) ((void)0)
 #endif
-
-RT_INLINE void rt_wipe(void *data, size_t size) {
-  memset(data, 0, size);
-  __asm__ volatile("" : : "r"(data) : "memory");
-}
-
-/* Overwrites the frames that the caller's finished callees left below it. */
-RT_FUNCTION void rt_wipe_stack(void) {
-  unsigned char frames[RT_FRAME_BYTES];
-  rt_wipe(frames, sizeof frames);
-}

@@ -1,6 +1,6 @@
 """One isogeny of small or odd prime degree, and multiplication by that degree, as procedures.
 
-They work on the array `point` and the cell `curve`. Each degree gives the same three: see `Degree`.
+They work on the array `point` and the cell `curve`. Each degree gives the same ones: see `Degree`.
 """
 
 from dataclasses import dataclass, replace
@@ -24,33 +24,41 @@ class Degree:
     prepare: tuple[Statement, ...]
     codomain: tuple[Statement, ...]
     evaluate: tuple[Statement, ...]
-    multiples: int = 0  # of the kernel point, for Velu's formulas: their codomain needs the curve before it
+    state: tuple[Cell, ...]  # what `evaluate` needs of `prepare`
+    multiples: int = 0  # of the kernel point, for Velu's formulas
 
     def procedures(self) -> tuple[Procedure, ...]:
         n, last = self.degree, ("multiples",) if self.multiples else ()
-        return (
-            Procedure(
-                f"start_{n}", f"Starts the {n}-isogeny with kernel point[leaf].", ("leaf",), self.prepare
-            ),
-            Procedure(
-                f"move_curve_{n}", "Replaces the curve by that isogeny's codomain.", last, self.codomain
-            ),
-            Procedure(
-                f"push_{n}",
-                "Replaces point[start..stop) by their images.",
-                ("start", "stop", *last),
-                self.evaluate,
-            ),
+        ring = list(zip(self.ring(Var("at")), self.state, strict=True))
+        publish = tuple(Copy(shared, own) for shared, own in ring)
+        adopt = tuple(Copy(own, shared) for shared, own in ring)
+        table = (
+            ("start", f"Starts the {n}-isogeny with kernel point[leaf].", ("leaf", *last), self.prepare),
+            ("move_curve", "Replaces the curve by that isogeny's codomain.", (), self.codomain),
+            ("push", "Replaces point[start..stop) by their images.", ("start", "stop", *last), self.evaluate),
+            ("publish", "Shares the isogeny with the other cores.", ("at",), publish),
+            ("adopt", "Takes up a shared isogeny.", ("at",), adopt),
         )
+        return tuple(Procedure(f"{name}_{n}", summary, names, body) for name, summary, names, body in table)
 
     def start(self, leaf: Index) -> Call:
-        return Call(f"start_{self.degree}", (leaf,))
+        return Call(f"start_{self.degree}", (leaf, *self._last_arguments))
 
-    def move_curve(self) -> Call:
-        return Call(f"move_curve_{self.degree}", self._last_arguments)
+    def move_curve(self) -> tuple[Call, ...]:
+        return (Call(f"move_curve_{self.degree}"),) if self.codomain else ()
 
     def push(self, start: Index, stop: Index) -> Call:
         return Call(f"push_{self.degree}", (start, stop, *self._last_arguments))
+
+    def ring(self, at: Index) -> tuple[Cell, ...]:
+        """The shared cells that hold one isogeny."""
+        return tuple(Cell(f"ring_{cell.name}", at, shared=True) for cell in self.state)
+
+    def publish(self, at: int) -> Call:
+        return Call(f"publish_{self.degree}", (at,))
+
+    def adopt(self, at: int) -> Call:
+        return Call(f"adopt_{self.degree}", (at,))
 
     @property
     def _last_arguments(self) -> tuple[int, ...]:
@@ -84,13 +92,18 @@ def degree(n: int) -> Degree:
             (apply(prepare, _SUMS, squared, square_sums, _LEAF),),
             (apply(trace(isogenies.codomain_4), CURVE, squared),),
             (_each(apply(trace(isogenies.evaluate_4), _POINT, _POINT, _SUMS, square_sums)),),
+            (_SUMS, square_sums),
         )
     if n > 3:
         return _velu(n)
     codomain = trace(isogenies.codomain_2 if n == 2 else isogenies.codomain_3)
     evaluate = trace(isogenies.evaluate_2 if n == 2 else isogenies.evaluate_3)
     return Degree(
-        n, _keep_kernel(), (apply(codomain, CURVE, KERNEL),), (_each(apply(evaluate, _POINT, _POINT, _SUMS)),)
+        n,
+        _keep_kernel(),
+        (apply(codomain, CURVE, KERNEL),),
+        (_each(apply(evaluate, _POINT, _POINT, _SUMS)),),
+        (_SUMS,),
     )
 
 
@@ -128,7 +141,9 @@ def _velu(n: int) -> Degree:
         *for_later_multiples(_each(apply(trace(isogenies.velu_next), factors, factors, _POINT, multiple))),
         _each(apply(trace(isogenies.velu_image), _POINT, _POINT, factors)),
     )
-    return Degree(n, (*_keep_kernel(), apply(DOUBLE, doubled, KERNEL, CURVE)), codomain, evaluate, n // 2)
+    # Each codomain comes from the curve before it, so none can be left out.
+    prepare = (*_keep_kernel(), apply(DOUBLE, doubled, KERNEL, CURVE), *codomain)
+    return Degree(n, prepare, (), evaluate, (KERNEL, _SUMS, doubled), n // 2)
 
 
 def _velu_curve(n: int, factors: Cell) -> tuple[Statement, ...]:

@@ -147,7 +147,8 @@ class _SlotPrinter(_Printer):
                 else:
                     yield from self._sum(name, slot, gather)
                     arguments.append(self._slot(name, slot))
-            arguments += _biases(bounds)[: len(arguments)]
+            # Either operand's bias covers a square, and the bounds allow for the smaller.
+            arguments += [f"be_bias_{min(o.bias for o in bounds.operands)}"] if square else _biases(bounds)
             calls.append(
                 f"be_{'sqr' if square else 'mul'}({self._slot(step.row, slot)}, {', '.join(arguments)});"
             )

@@ -17,7 +17,8 @@ from .scalar import Scalar
 from .select import Target
 
 _ALIGNMENT = 64
-_WORD_SOURCES = ("cpu.h", "fp_scalar/words.h", "fp_scalar/montgomery.h", "plain.h", "status.h")
+_FRAME_SLACK = 20480  # unoptimised, every intrinsic has stack slots of its own
+_WORD_SOURCES = ("cpu.h", "wipe.h", "fp_scalar/words.h", "fp_scalar/montgomery.h", "plain.h", "status.h")
 
 _TEMPLATES = Environment(
     loader=PackageLoader("isogc.templates", ""),
@@ -34,45 +35,62 @@ class Memory:
 
     work: int
     frames: int
+    team: int  # the flags, and the frames of the OpenMP library
 
     @property
     def stack(self) -> int:
-        return self.work + self.frames + 1024
+        return self.work + self.frames + self.team + 1024
 
 
 def memory_needed(targets: Sequence[Target]) -> Memory:
     work = frames = 0
     for target in targets:
         layout, program = target.layout, target.program
-        sizes = dict(program.array_sizes)
         row = layout.row_limbs * layout.limb_bytes
-        work = max(work, row * sum(sizes.get(name, 1) for name in program.cell_names()) + 2 * _ALIGNMENT)
+        own, shared = (
+            row * sum(ir.value_of(cell.index or 1, {}) for cell in program.cells() if cell.shared == kind)
+            for kind in (False, True)
+        )
+        work = max(work, max(len(program.team), 1) * (own + 2 * _ALIGNMENT) + shared + 2 * _ALIGNMENT)
         # A kernel's rows, its callers' rows, and a step's factors and columns twice over, for spills.
         rows = max(len(packed.steps) + len(packed.outputs) for packed in target.kernels.values()) + 6
         leaves = layout.splitting.leaves * layout.leaf_limbs * layout.limb_bytes
-        frames = max(frames, (rows + 4) * row + 10 * leaves + 8192)
-    return Memory(work, -(-frames // 1024) * 1024)
+        frames = max(frames, (rows + 4) * row + 10 * leaves + _FRAME_SLACK)
+    cores = most_cores(targets)
+    return Memory(work, -(-frames // 1024) * 1024, 128 * cores + 16384 if cores > 1 else 0)
 
 
-def render_library(name: str, targets: Sequence[Target], values: Mapping[str, object]) -> tuple[str, str]:
+def most_cores(targets: Sequence[Target]) -> int:
+    return max(1, *(len(target.program.team) for target in targets))
+
+
+def render_library(
+    name: str, spec_lines: list[str], targets: Sequence[Target], values: Mapping[str, object]
+) -> tuple[str, str]:
     """The source and the header. `values` holds what the scheme's templates need besides."""
     words = targets[-1].layout
     assert isinstance(words, Scalar), "every library has the scalar backend"
     solvers = sorted({s.function for s in targets[-1].program.statements() if isinstance(s, ir.Solve)})
+    cores = most_cores(targets)
+    paths = (*_WORD_SOURCES, *(f"{solver}.h" for solver in solvers), *["team.h"] * (cores > 1))
     internals = _TEMPLATES.get_template("internals.c.j2").render(
         memory=memory_needed(targets),
         failures=list(ir.Failure),
         platform=_source("platform.h"),
         constants=list(words.word_constants()),
-        sources=[_source(path) for path in (*_WORD_SOURCES, *(f"{solver}.h" for solver in solvers))],
+        sources=[_source(path) for path in paths],
+        cores=cores,
         backends=[_backend_text(target, words) for target in targets],
     )
     common = {
         **values,
         "name": name,
+        "spec_lines": spec_lines,
         "upper": name.upper(),
         "memory": memory_needed(targets),
         "layouts": [target.layout for target in targets],
+        "cores": cores,
+        "teams": [len(target.program.team) for target in targets],
         "counts": any(isinstance(target.layout, Ifma) for target in targets),
         "dispatch": _source("dispatch.h"),
         "fp_bytes": -(-words.p.bit_length() // 8),
@@ -80,12 +98,13 @@ def render_library(name: str, targets: Sequence[Target], values: Mapping[str, ob
     header = _TEMPLATES.get_template("chain.h.j2").render(common)
     # The public names stay out of the text until the internal ones have stepped aside.
     source = _TEMPLATES.get_template("chain.c.j2").render(
-        common, internals=internals, name="@name@", upper="@NAME@"
+        common, internals=internals, spec_lines=["@spec@"], name="@name@", upper="@NAME@"
     )
     public = set(re.findall(rf"\b(?:{name}|{name.upper()})(?:_\w+)?\b", re.sub(r"(?s)/\*.*?\*/", "", header)))
     source = re.sub(
         r"(?i)\b(?:rt|ifma|avx2|scalar)_\w+", lambda m: "isogc_" * (m[0] in public) + m[0], source
     )
+    source = source.replace("@spec@", "\n *   ".join(spec_lines))
     return source.replace("@name@", name).replace("@NAME@", name.upper()), header
 
 
@@ -102,7 +121,6 @@ def _backend_text(target: Target, words: Scalar) -> str:
         for name, packed in target.kernels.items()
         for ways in ((1, 2) if name in joined else (1,))
     )
-    sizes = dict(program.array_sizes)
     text = _TEMPLATES.get_template("backend.c.j2").render(
         layout=layout,
         constants=[
@@ -117,9 +135,11 @@ def _backend_text(target: Target, words: Scalar) -> str:
         absorb=absorb,
         cell_operations=_source("cells.h"),
         kernels=kernels,
-        cells=[ir.Cell(name, sizes.get(name)) for name in program.cell_names()],
+        cells=[cell for cell in program.cells() if not cell.shared],
+        shared_cells=[ir.Cell(cell.name, cell.index) for cell in program.cells() if cell.shared],
         flags=program.flags(),
-        procedures=[procedure_function(procedure, layout.ways) for procedure in program.procedures],
+        procedures=[procedure_function(p, layout.ways) for p in program.procedures if p.core is None],
+        team=[procedure_function(procedure, layout.ways) for procedure in program.team],
     )
     return re.sub(r"\bBE_", f"{layout.name.upper()}_", re.sub(r"\bbe_", f"{layout.name}_", text))
 

@@ -8,24 +8,24 @@ from .c_kernel import Function, kernel_name
 
 
 def procedure_function(procedure: ir.Procedure, ways: int) -> Function:
-    lines = list(_block(procedure.body, ways))
-    if not procedure.buffers:
+    name, lines = f"be_{procedure.name}", statement_lines(procedure.body, ways)
+    if not procedure.buffers and procedure.core is None:
         parameters = ", ".join(("be_work *w", *(f"int {name}" for name in procedure.parameters)))
-        return Function(
-            procedure.summary, f"BE_FUNCTION void be_{procedure.name}({parameters})", tuple(lines)
-        )
+        return Function(procedure.summary, f"BE_FUNCTION void {name}({parameters})", tuple(lines))
     buffers = [f"{'' if buffer.writable else 'const '}uint8_t *{buffer.name}" for buffer in procedure.buffers]
     used = {s.element.buffer for s in ir.walk(procedure.body) if isinstance(s, ir.Load | ir.Store)}
-    unused = [f"(void){buffer.name};" for buffer in procedure.buffers if buffer.name not in used]
-    body = ("be_work *w = work;", *unused, "w->status = 0;", *lines, "return 0;")
-    return Function(
-        procedure.summary, f"RT_FUNCTION int be_{procedure.name}(void *work, {', '.join(buffers)})", body
-    )
+    opening = [f"(void){buffer.name};" for buffer in procedure.buffers if buffer.name not in used]
+    if procedure.core is None:
+        leading, opening = ["void *work"], ["be_work *w = work;", *opening]
+    else:
+        leading = ["rt_team *team", "void *work"]
+        opening = [f"const int core = {procedure.core};", "be_work *w = be_work_of(work, core);", *opening]
+    signature = f"RT_FUNCTION int {name}({', '.join(leading + buffers)})"
+    return Function(procedure.summary, signature, (*opening, "w->status = 0;", *lines, "return 0;"))
 
 
-def _block(body: tuple[ir.Statement, ...], ways: int) -> Iterator[str]:
-    for statement in body:
-        yield from _lines(statement, ways)
+def statement_lines(body: tuple[ir.Statement, ...], ways: int) -> list[str]:
+    return [line for statement in body for line in _lines(statement, ways)]
 
 
 def _braced(head: str, lines: list[str]) -> Iterator[str]:
@@ -43,7 +43,7 @@ def _lines(statement: ir.Statement, ways: int) -> Iterator[str]:
             yield f"be_{procedure}({', '.join(map(str, ('w', *arguments)))});"
         case ir.Loop(i, start, stop, body, downwards):
             up, down = f"{start}; {i} < {stop}; {i}++", f"{ir.shifted(stop, -1)}; {i} >= {start}; {i}--"
-            yield from _braced(f"for (int {i} = {down if downwards else up})", list(_block(body, ways)))
+            yield from _braced(f"for (int {i} = {down if downwards else up})", statement_lines(body, ways))
         case ir.Each(i, start, stop, apply) if ways > 1:
             yield from _braced(
                 f"for (int {i} = {start}; {i} + 1 < {stop}; {i} += 2)", list(_joined(apply, i))
@@ -68,6 +68,12 @@ def _lines(statement: ir.Statement, ways: int) -> Iterator[str]:
             yield _require(f"{'' if value else '~'}w->{flag}", failure)
         case ir.Reveal():
             yield "if (rt_reveal(&w->status)) return rt_reveal(&w->status);"
+        case ir.Signal(level):
+            yield f"RT_SIGNAL({level});"
+        case ir.Wait(core, level):
+            yield f"RT_WAIT({core}, {level});"
+        case ir.Prefetch(cell, writing):
+            yield f"RT_PREFETCH(w->{cell}, {int(writing)});"
         case ir.Note(text):
             yield f"/* {text} */"
         case _:

@@ -5,12 +5,13 @@ from math import lcm
 
 from ..frontend.spec import Costs
 from ..ir.program import Statement
+from ..passes.prices import Prices
 from ..passes.schedule import CostModel
 from ..schemes.chain import Chain
 from .select import Target
 
 _LONGEST_BATCH = 12
-_HAND_OVER_COST = 1200  # a flag and a row crossing between cores
+_HAND_OVER_COST = 8000  # a flag and then a row, between cores that share no cache
 
 
 def hot_statements(chain: Chain) -> tuple[Statement, ...]:
@@ -26,10 +27,16 @@ def kernel_costs(chain: Chain, target: Target) -> CostModel:
         batches.append(target.work(step.push(0, count)).cost)
         if all(batches[-1] < batches[part - 1] + batches[count - part - 1] for part in range(1, count)):
             longest = count
-    construct = target.work(step.start(0), step.move_curve()).cost
+    construct = target.work(step.start(0), *step.move_curve()).cost
     return CostModel(
         target.work(chain.multiply(0, 0, 1)).cost, tuple(batches[:longest]), construct, _HAND_OVER_COST
     )
+
+
+def prices(chain: Chain, target: Target, costs: CostModel) -> Prices:
+    """Splits `costs.construct` as the kernels do."""
+    start, codomain = target.work(chain.step.start(0)).cost, target.work(*chain.step.move_curve()).cost
+    return Prices(costs, costs.construct * start // (start + codomain))
 
 
 def merge_costs(built_in: CostModel, given: Costs | None) -> CostModel:

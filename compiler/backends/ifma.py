@@ -52,10 +52,9 @@ class Ifma(Layout):
     def step_cost(self, square: bool, ways: int, slots: int) -> int:
         madds, factors = self.multiplies(square, ways, slots), 2 if square else 1 + ways
         on_leaves = self.splitting.leaves * (3 * factors + 4) + 2 * len(additions(self.collection).operations)
-        instructions = madds + self.limbs * on_leaves + self.row_limbs * (11 if square else 15)
-        # A lone row waits for its carries; two rows overlap with the pair before them.
-        latency = 24 * self.limbs + 60 + (0 if self.zero_limbs else 40 * self.digits)
-        return max(11 * madds // 5, 4 * instructions // 5) + latency // ways**2
+        others = self.limbs * on_leaves + self.row_limbs * (11 if square else 15)
+        latency = 100 + (0 if self.zero_limbs else 40 * self.digits)  # of the carries and the quotient digits
+        return 2 * madds + 9 * others // 20 + latency
 
     def carried(self, bound: Bound) -> Bound:
         return Bound(bound.values, min(bound.low >> _RADIX, 0), (1 << _RADIX) - 1 + (bound.high >> _RADIX))

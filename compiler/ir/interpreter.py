@@ -1,6 +1,8 @@
 """Runs kernels and programs on Python integers. It sees logic errors, not overflows or timing."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from dataclasses import field as dataclass_field
 from typing import assert_never
 
 from . import program as ir
@@ -49,42 +51,58 @@ def run_program(
     packed: Mapping[str, PackedKernel] | None = None,
 ) -> int:
     """Updates the buffers and returns the status. With `packed`, kernels run as their packed steps."""
-    machine = _Machine(program, field, buffers, packed)
-    machine.run(program.procedure(entry).body, {})
-    return machine.status
+    first, shared = program.procedure(entry), _Shared(program, field, buffers, packed)
+    bodies = [procedure.body for procedure in (program.team if first.core == 0 else (first,))]
+    cores = [_Core(shared, number) for number in range(len(bodies))]
+    running = [core.turns(body) for core, body in zip(cores, bodies, strict=True)]
+    while running:
+        before = dict(shared.levels), len(running)
+        running = [turns for turns in running if next(turns, False)]
+        if before == (shared.levels, len(running)):
+            raise RuntimeError("the cores wait for each other")
+    return cores[0].status
 
 
-class _Machine:
-    def __init__(
-        self,
-        program: ir.Program,
-        field: Field,
-        buffers: Mapping[str, list[Fp2]],
-        packed: Mapping[str, PackedKernel] | None,
-    ) -> None:
-        self.program, self.field, self.buffers, self.packed = program, field, buffers, packed
-        self.sizes = dict(program.array_sizes)
-        self.cells: dict[tuple[str, int], Pair] = {}
+@dataclass
+class _Shared:
+    program: ir.Program
+    field: Field
+    buffers: Mapping[str, list[Fp2]]
+    packed: Mapping[str, PackedKernel] | None
+    cells: dict[tuple[str, int, int], Pair] = dataclass_field(default_factory=dict)
+    levels: dict[int, int] = dataclass_field(default_factory=dict)
+
+
+class _Core:
+    def __init__(self, shared: _Shared, number: int) -> None:
+        self.program, self.field, self.buffers = shared.program, shared.field, shared.buffers
+        self.packed, self.cells, self.levels = shared.packed, shared.cells, shared.levels
+        self.number, self.sizes = number, dict(shared.program.array_sizes)
         self.flags: dict[str, bool] = {}
         self.status = 0
 
+    def turns(self, body: tuple[ir.Statement, ...]) -> Iterator[bool]:
+        """Runs an entry's or a core's body, and yields whenever it has to wait."""
+        for statement in body:
+            while isinstance(statement, ir.Wait) and self.levels.get(statement.core, 0) < statement.level:
+                yield True
+            if isinstance(statement, ir.Reveal) and self.status:
+                return
+            self._execute(statement, {})
+
     def run(self, body: tuple[ir.Statement, ...], variables: Mapping[str, int]) -> None:
         for statement in body:
-            if isinstance(statement, ir.Reveal):
-                if self.status:
-                    return
-            else:
-                self._execute(statement, variables)
+            self._execute(statement, variables)
 
     def _execute(self, statement: ir.Statement, variables: Mapping[str, int]) -> None:
         def number(index: ir.Index) -> int:
             return ir.value_of(index, variables)
 
-        def key(cell: ir.Cell) -> tuple[str, int]:
+        def key(cell: ir.Cell) -> tuple[str, int, int]:
             index = number(cell.index or 0)
             if not 0 <= index < self.sizes.get(cell.name, 1):
                 raise IndexError(f"{cell} is outside its array")
-            return cell.name, index
+            return cell.name, index, -1 if cell.shared else self.number
 
         match statement:
             case ir.Apply(kernel, outputs, inputs):
@@ -120,7 +138,9 @@ class _Machine:
                 self.cells[key(target)] = solution or ZERO, ONE
             case ir.Require(flag, value, failure):
                 self._require(self.flags[flag] == value, failure)
-            case ir.Note() | ir.Reveal():
+            case ir.Signal(level):
+                self.levels[self.number] = level
+            case ir.Note() | ir.Reveal() | ir.Wait() | ir.Prefetch():
                 pass
             case _:
                 assert_never(statement)

@@ -36,9 +36,8 @@ def program_text(program: ir.Program) -> str:
     lines = [f"array {name}[{size}]" for name, size in program.array_sizes]
     for procedure in program.procedures:
         parameters = (*procedure.parameters, *(buffer.name for buffer in procedure.buffers))
-        lines.append(
-            f"{'entry' if procedure.buffers else 'procedure'} {procedure.name}({_listed(parameters)})"
-        )
+        kind = "core" if procedure.core is not None else "entry" if procedure.buffers else "procedure"
+        lines.append(f"{kind} {procedure.name}({_listed(parameters)})")
         lines += _block(procedure.body)
     return "\n".join(lines)
 
@@ -77,6 +76,12 @@ def _lines(statement: ir.Statement) -> Iterator[str]:
             yield f"require {'' if value else 'not '}{flag} else {failure.name}"
         case ir.Reveal():
             yield "reveal status"
+        case ir.Signal(level):
+            yield f"signal {level}"
+        case ir.Wait(core, level):
+            yield f"wait for core {core} to signal {level}"
+        case ir.Prefetch(cell, writing):
+            yield f"prefetch {cell} to {'write' if writing else 'read'}"
         case ir.Note(text):
             yield f"; {text}"
         case _:

@@ -42,13 +42,14 @@ def value_of(index: Index, variables: Mapping[str, int]) -> int:
 
 @dataclass(frozen=True)
 class Cell:
-    """A lone cell, or one of an array."""
+    """A lone cell, or one of an array. Each core has its own, unless it is shared."""
 
     name: str
     index: Index | None = None
+    shared: bool = False
 
     def __str__(self) -> str:
-        return self.name if self.index is None else f"{self.name}[{self.index}]"
+        return "shared->" * self.shared + (self.name if self.index is None else f"{self.name}[{self.index}]")
 
 
 @dataclass(frozen=True)
@@ -158,11 +159,35 @@ class Reveal:
 
 
 @dataclass(frozen=True)
+class Signal:
+    """Raises this core's flag, and so releases what it has written."""
+
+    level: int
+
+
+@dataclass(frozen=True)
+class Wait:
+    """Until that core's flag is at least this high."""
+
+    core: int
+    level: int
+
+
+@dataclass(frozen=True)
+class Prefetch:
+    """A hint that this core will soon read or write a shared cell."""
+
+    cell: Cell
+    writing: bool
+
+
+@dataclass(frozen=True)
 class Note:
     text: str
 
 
-Statement = Apply | Call | Loop | Each | Copy | Load | Store | Test | Solve | Require | Reveal | Note
+_OnCells = Apply | Copy | Load | Store | Test | Solve
+Statement = _OnCells | Call | Loop | Each | Require | Reveal | Signal | Wait | Prefetch | Note
 
 
 @dataclass(frozen=True)
@@ -173,13 +198,17 @@ class Buffer:
 
 @dataclass(frozen=True)
 class Procedure:
-    """One with buffers is an entry: C calls it, and it returns the status."""
+    """One with buffers is an entry: C calls it, and it returns the status.
+
+    Those with a core number run side by side as a team, and core 0 is the team's entry.
+    """
 
     name: str
     summary: str
     parameters: tuple[str, ...]
     body: tuple[Statement, ...]
     buffers: tuple[Buffer, ...] = ()
+    core: int | None = None
 
 
 @dataclass(frozen=True)
@@ -199,8 +228,15 @@ class Program:
     def kernels(self) -> tuple[Kernel, ...]:
         return tuple({s.kernel.name: s.kernel for s in self.statements() if isinstance(s, Apply)}.values())
 
-    def cell_names(self) -> tuple[str, ...]:
-        return tuple(dict.fromkeys(cell.name for s in self.statements() for cell in written_cells(s)))
+    @property
+    def team(self) -> tuple[Procedure, ...]:
+        return tuple(procedure for procedure in self.procedures if procedure.core is not None)
+
+    def cells(self) -> tuple[Cell, ...]:
+        """Every cell that is written, as it is declared: an array's index is its size."""
+        sizes = dict(self.array_sizes)
+        written = {cell.name: cell.shared for s in self.statements() for cell in written_cells(s)}
+        return tuple(Cell(name, sizes.get(name), shared) for name, shared in written.items())
 
     def flags(self) -> tuple[str, ...]:
         return tuple(dict.fromkeys(s.flag for s in self.statements() if isinstance(s, Test | Solve)))

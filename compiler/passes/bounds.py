@@ -83,7 +83,7 @@ class Arithmetic(Protocol):
 def bound_program(program: ir.Program, arithmetic: Arithmetic) -> dict[str, tuple[StepBounds, ...]]:
     """Each kernel's steps, valid for all its calls: the cells' bounds grow until no statement raises them."""
     zero = (arithmetic.zero, arithmetic.zero)
-    cells = dict.fromkeys(program.cell_names(), zero)
+    cells = {cell.name: zero for cell in program.cells()}
     imported = zero
     calls: dict[PackedKernel, set[ir.Apply]] = {pack(kernel): set() for kernel in program.kernels()}
     moves = set()

@@ -13,7 +13,8 @@ Places = Mapping[str, tuple[str, int]]
 
 # In vector operations for each limb, roughly: only their order matters, and that they dwarf a shuffle.
 _SQUARE_COST, _MULTIPLY_COST = 60, 100
-_DEEPEST_SEARCH = 4  # layers; only kernels that run once have more
+# Only kernels that run once have more layers in a gather, or more groupings, than these.
+_DEEPEST_SEARCH, _MOST_GROUPINGS = 4, 8
 
 
 @cache
@@ -22,8 +23,8 @@ def pack(kernel: Kernel) -> PackedKernel:
     places = {atom: (source.name, slot) for source in kernel.inputs for slot, atom in enumerate(source.atoms)}
     groupings = list(_groupings(kernel.products, frozenset(places)))
     least = min(map(_step_cost, groupings))
-    packings = (_place(kernel, groups, places) for groups in groupings if _step_cost(groups) == least)
-    return min(packings, key=gather_cost)
+    cheapest = [groups for groups in groupings if _step_cost(groups) == least][:_MOST_GROUPINGS]
+    return min((_place(kernel, groups, places) for groups in cheapest), key=gather_cost)
 
 
 def gather_cost(packed: PackedKernel) -> int:

@@ -7,7 +7,7 @@ from ..ir import program as ir
 
 def prune(program: ir.Program) -> ir.Program:
     kept: list[ir.Procedure] = []
-    called = {procedure.name for procedure in program.procedures if procedure.buffers}
+    called = {procedure.name for procedure in program.procedures if procedure.buffers or procedure.core}
     for procedure in reversed(program.procedures):
         if procedure.name in called:
             body = _without_empty_loops(procedure.body)

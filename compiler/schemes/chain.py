@@ -12,8 +12,9 @@ from ..formulas import montgomery
 from ..ir import program as ir
 from ..ir.program import Buffer, Call, Cell, Element, Failure, Require, Statement, Test, Var, apply
 from ..ir.trace import trace
+from ..passes import moves
+from ..passes.moves import Walk
 from ..passes.prune import prune
-from ..passes.slots import Isogeny, Multiply, Walk
 
 REHEARSAL_ELEMENTS = 4
 
@@ -57,18 +58,40 @@ class Chain:
             times = 2 * times - (from_root and self.last_step.degree == 2)
         return Call("multiply", (target, source, times))
 
-    def program(self, walk: Walk) -> ir.Program:
-        summary = f"The {self.ell}^{self.e}-isogeny, as {self.leaves} steps."
-        body = (*self._enter(), *self._walk(walk), *self._leave())
+    def program(self, walk: Walk, team: Walk | None = None) -> ir.Program:
+        """The chain on one core, and on a team of cores if there is one."""
+        slots = (
+            max(walk.slots, team.slots if team else 0, REHEARSAL_ELEMENTS - 1) + 1
+        )  # one for the order check
+        sizes = [("point", slots), ("factors", slots)]
         buffers = (Buffer("a_out", True), Buffer("points_x", True), Buffer("a"), Buffer("kernel_x"))
-        entries = ir.Procedure("chain", summary, (), body, buffers), self._rehearsal()
-        slots = max(walk.slots + 1, REHEARSAL_ELEMENTS)  # the order check needs one more
-        return prune(ir.Program((*self.procedures, *entries), (("point", slots), ("factors", slots))))
+
+        def body(core_moves: tuple[moves.Move, ...], leads: bool) -> tuple[Statement, ...]:
+            middle = [statement for move in core_moves for statement in self._lower(move, slots - 1)]
+            return (*self._enter(), *middle, *self._leave()) if leads else tuple(middle)
+
+        summary = f"The {self.ell}^{self.e}-isogeny, as {self.leaves} steps."
+        entries = [ir.Procedure("chain", summary, (), body(walk.cores[0], True), buffers), self._rehearsal()]
+        if team:
+            for kind in ("ring", "mail", "curve"):
+                sizes += [(cell.name, team.boxes(kind)) for cell in self._cells_of(moves.Box(kind, 0))]
+            for core, core_moves in enumerate(team.cores):
+                summary = f"Core {core} of {len(team.cores)}: " + (
+                    "it works on the points that it is lent." if core else "it leads."
+                )
+                entries.append(
+                    ir.Procedure(
+                        f"core_{core}", summary, (), body(core_moves, not core), () if core else buffers, core
+                    )
+                )
+        return prune(ir.Program((*self.procedures, *entries), tuple(sizes)))
 
     def sketch(self) -> ir.Program:
-        """The program of a few isogenies. It has every plan's kernels and flows, so it fixes the layout."""
-        curves = sorted({0, self.leaves - 1})
-        return self.program(Walk(tuple(Isogeny(curve, 1, ((0, 1),)) for curve in curves), 2))
+        """The program of two isogenies. It has every plan's kernels and flows, so it fixes the layout."""
+        steps = (
+            (moves.Construct(c, 1), moves.Codomain(c), moves.Push(c, 0, 1)) for c in (0, self.leaves - 1)
+        )
+        return self.program(Walk((sum(steps, ()),)))
 
     def _rehearsal(self) -> ir.Procedure:
         """Runs each procedure on arbitrary elements, briefly whatever the degree: the self-test."""
@@ -79,7 +102,7 @@ class Chain:
             apply(trace(montgomery.curve_of), CURVE, _A),
             self.multiply(last, 0, 1),
             step.start(last),
-            step.move_curve(),
+            *step.move_curve(),
             step.push(0, last),
             apply(trace(montgomery.coefficient), Cell("point", last), CURVE),
             *make_affine("point", REHEARSAL_ELEMENTS, "finite"),
@@ -96,23 +119,47 @@ class Chain:
         yield apply(trace(montgomery.discriminant), discriminant := Cell("discriminant"), CURVE)
         yield from _require_zero(discriminant, 0, False, Failure.SINGULAR)
 
-    def _walk(self, walk: Walk) -> Iterator[Statement]:
-        for move, following in zip(walk.moves, (*walk.moves[1:], None), strict=True):
-            if isinstance(move, Multiply):
-                yield self.multiply(move.target, move.source, move.times, from_root=move.start == 0)
-                continue
-            step = self.last_step if move.curve == self.leaves - 1 else self.step
-            if move.curve == 0:
+    def _lower(self, move: moves.Move, spare_slot: int) -> Iterator[Statement]:
+        match move:
+            case moves.Multiply(target, source, times, from_root):
+                yield self.multiply(target, source, times, from_root)
+            case moves.Construct(0, kernel):
+                step = self._step_from(0)
                 yield ir.Note("The order is right if the first isogeny's kernel has its degree as order.")
-                yield from self._check_order(step.degree, move.kernel, walk.slots)
-            yield ir.Note(f"isogeny {move.curve + 1}")
-            if move.curve == 0 and self.prime == 2:
-                yield from origin.first_step(step, move.kernel, move.ranges, _A)
-                continue
-            yield step.start(move.kernel)
-            if step.multiples or not isinstance(following, Isogeny):
-                yield step.move_curve()
-            yield from (step.push(start, stop) for start, stop in move.ranges)
+                yield from self._check_order(step.degree, kernel, spare_slot)
+                yield ir.Note("isogeny 1")
+                yield from origin.start(step, kernel, _A) if self.prime == 2 else (step.start(kernel),)
+            case moves.Construct(curve, kernel):
+                yield from (ir.Note(f"isogeny {curve + 1}"), self._step_from(curve).start(kernel))
+            case moves.Codomain(0) if self.prime == 2:
+                pass  # origin.start has made it
+            case moves.Codomain(curve):
+                yield from self._step_from(curve).move_curve()
+            case moves.Push(0, start, stop) if self.prime == 2:
+                yield origin.push(self._step_from(0), start, stop, _A)
+            case moves.Push(curve, start, stop):
+                yield self._step_from(curve).push(start, stop)
+            case moves.Send(_, ("ring", at)):
+                yield self.step.publish(at)
+            case moves.Receive(_, ("ring", at)):
+                yield self.step.adopt(at)
+            case moves.Send(_, box, slot) | moves.Receive(_, box, slot):
+                own, (shared,) = CURVE if box.kind == "curve" else Cell("point", slot), self._cells_of(box)
+                yield ir.Copy(shared, own) if isinstance(move, moves.Send) else ir.Copy(own, shared)
+            case moves.Prefetch(box, writing):
+                yield from (ir.Prefetch(cell, writing) for cell in self._cells_of(box))
+            case moves.Signal(level):
+                yield ir.Signal(level)
+            case moves.Wait(core, level):
+                yield ir.Wait(core, level)
+
+    def _cells_of(self, box: moves.Box) -> tuple[Cell, ...]:
+        if box.kind == "ring":
+            return self.step.ring(box.number)
+        return (Cell(f"{box.kind}_box", box.number, shared=True),)
+
+    def _step_from(self, curve: int) -> isogeny.Degree:
+        return self.last_step if curve == self.leaves - 1 else self.step
 
     def _check_order(self, degree: int, slot: int, spare_slot: int) -> Iterator[Statement]:
         leaf = Cell("point", slot)

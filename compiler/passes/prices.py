@@ -1,0 +1,63 @@
+"""The time that a walk takes, hand-overs and idling included."""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+from .moves import Codomain, Construct, Move, Multiply, Push, Receive, Send, Signal, Wait, Walk
+from .schedule import CostModel
+from .walk_check import in_some_order
+
+_TEAM_START_HAND_OVERS = 10  # starting and joining the threads, and wiping what they share
+
+
+@dataclass(frozen=True)
+class Prices:
+    """`start` is the part of `costs.construct` that is paid even when nothing needs the codomain."""
+
+    costs: CostModel
+    start: int
+    slots: int = 256
+
+    @cached_property
+    def batches(self) -> list[int]:
+        return self.costs.batch_costs(self.slots)
+
+    @property
+    def latency(self) -> int:
+        """From a signal until another core has the message."""
+        return self.costs.sync
+
+    @property
+    def team_start(self) -> int:
+        return _TEAM_START_HAND_OVERS * self.costs.sync
+
+    def of(self, move: Move) -> int:
+        """The time for which a move occupies its core."""
+        match move:
+            case Multiply(times=times):
+                return times * self.costs.mul
+            case Construct():
+                return self.start
+            case Codomain():
+                return self.costs.construct - self.start
+            case Push(_, start, stop):
+                whole, rest = divmod(stop - start, self.slots)
+                return whole * self.batches[-1] + self.batches[rest]
+            case Send(quiet=quiet):
+                # Copying is cheap once the lines are prefetched; a signal holds up the stores after it.
+                return self.costs.sync // (32 if quiet else 3)
+            case Receive():
+                return self.costs.sync // 24
+        return 0
+
+
+def duration(walk: Walk, prices: Prices) -> int:
+    clocks = [0] * len(walk.cores)
+    raised: dict[tuple[int, int], int] = {}
+    for core, move in in_some_order(walk):
+        clocks[core] += prices.of(move)
+        if isinstance(move, Signal):
+            raised[core, move.level] = clocks[core]
+        elif isinstance(move, Wait):
+            clocks[core] = max(clocks[core], raised[move.core, move.level] + prices.latency)
+    return max(clocks) + prices.team_start * (len(clocks) > 1)
