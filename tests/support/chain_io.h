@@ -18,6 +18,13 @@ static void read_call(const char *backend) {
     if (elements != 2 + POINTS) abort();
 }
 
+/* A build with OpenMP is meant to watch a team, so the one-core code must not pass in its place. */
+static inline void require_team(void) {
+#ifdef _OPENMP
+    if (CORES_USED() < 2) abort();
+#endif
+}
+
 static void write_result(int status) {
     putchar(status);
     fwrite(a_out, ELEMENT_BYTES, 1, stdout);

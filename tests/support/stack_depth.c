@@ -13,6 +13,7 @@ static uintptr_t caller_frame;
 static void *call(void *unused) {
     caller_frame = (uintptr_t)__builtin_frame_address(0);
     status = CHAIN(a_out, points_x, a, kernel_x);
+    require_team();
     return unused;
 }
 

@@ -35,6 +35,7 @@ int main(int argc, char **argv) {
     plant_leak = argc > 2;
     MARK_SECRET(kernel_x, sizeof kernel_x);
     write_result(CHAIN(a_out, points_x, a, kernel_x));
+    require_team();
     fprintf(stderr, "declassified %zu\n", declassified);
     return 0;
 }

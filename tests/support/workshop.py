@@ -95,6 +95,7 @@ class Workshop:
         definitions = [
             f"-DCHAIN={spec.name}",
             f"-DUSE_BACKEND={spec.name}_use_backend",
+            f"-DCORES_USED={spec.name}_cores_used",
             f"-DELEMENT_BYTES={2 * fp_bytes(spec.p)}",
             f"-DPOINTS={spec.points}",
             f'-DHEADER="{self.source(spec).with_suffix(".h")}"',
