@@ -1,5 +1,12 @@
 /* What programs do to cells besides kernels: all by way of plain elements. Flags are masks. */
 
+#ifndef BE_HAS_BOXES
+/* A row as cores share it. */
+typedef be_row be_box;
+RT_INLINE void be_send(be_box *box, const be_row *a) { *box = *a; }
+RT_INLINE void be_receive(be_row *a, const be_box *box) { *a = *box; }
+#endif
+
 /* r = (x, 1) in the working form. */
 BE_FUNCTION void be_import(be_row *r, const rt_fp2 *x) {
   be_row chunk, scale;

@@ -10,7 +10,6 @@
 #define ISOGC_PATIENCE 0.004 /* seconds that a leader waits for each core, beyond what the work explains */
 #endif
 #define RT_NO_TEAM 1          /* a status: nothing was written */
-#define RT_CALLS_AFTER_STALL 64 /* that run on one core, before a team is tried again */
 
 /* Two cache lines, since CPUs fetch them in pairs. */
 typedef struct { _Alignas(128) atomic_int level; } rt_flag;
@@ -26,6 +25,7 @@ typedef int rt_core_function(rt_team *team, int core, void *call);
 
 static atomic_int rt_team_threads; /* in all running teams */
 static atomic_int rt_team_rest;    /* calls left before the next try */
+static atomic_int rt_team_stalls;  /* each recent one doubles the rest, from 64 calls up to 4096 */
 static atomic_int rt_forked;
 
 /* A forked child has none of its parent's threads, but libgomp would wait for them. */
@@ -65,7 +65,7 @@ RT_FUNCTION int rt_wait_long(rt_team *team, int leads, rt_flag *flag, int level)
 /* A plain prefetch only shares a line, and writing it would then cross between the cores again. */
 RT_FUNCTION void rt_prefetch(const void *data, size_t size, int writing) {
   const int owning = writing && rt_cpu_has(RT_CPU_PREFETCHW);
-  for (const char *line = data; line < (const char *)data + size; line += 64) {
+  for (const char *line = (const char *)data - (uintptr_t)data % 64; line < (const char *)data + size; line += 64) {
     if (!owning) __builtin_prefetch(line);
 #if RT_X86
     else __asm__ volatile("prefetchw (%0)" : : "r"(line));
@@ -93,7 +93,7 @@ RT_FUNCTION void rt_join_team(rt_team *team, rt_core_function *run, void *call, 
 /* Nothing but the call is here: this region's hidden reads come before any access that a sanitizer sees. */
 __attribute__((__no_sanitize__("thread"))) RT_FUNCTION void rt_fork(rt_team *team, int cores, rt_core_function *run,
                                                                      void *call, int *status) {
-#pragma omp parallel num_threads(cores)
+#pragma omp parallel num_threads(cores) firstprivate(team, run, call, status)
   rt_join_team(team, run, call, status);
 }
 
@@ -108,7 +108,13 @@ RT_FUNCTION int rt_run_team(int cores, rt_core_function *run, void *call) {
   const int others = atomic_fetch_add(&rt_team_threads, cores);
   if (processors > 1 && (!others || others + cores <= processors)) rt_fork(&team, cores, run, call, &status);
   atomic_fetch_sub(&rt_team_threads, cores);
-  if (rt_reached(&team.abandoned, 1)) atomic_store(&rt_team_rest, RT_CALLS_AFTER_STALL);
+  const int stalls = atomic_load(&rt_team_stalls);
+  if (rt_reached(&team.abandoned, 1)) {
+    atomic_store(&rt_team_rest, 64 << stalls);
+    atomic_store(&rt_team_stalls, stalls + (stalls < 6));
+  } else if (stalls && status != RT_NO_TEAM) {
+    atomic_store(&rt_team_stalls, stalls - 1);
+  }
   return status;
 }
 #else

@@ -52,6 +52,8 @@ def _lines(statement: ir.Statement, ways: int) -> Iterator[str]:
             yield from _braced(f"if (({stop} - {start}) % 2)", list(_lines(last, ways)))
         case ir.Each(i, start, stop, apply):
             yield from _lines(ir.Loop(i, start, stop, (apply,)), ways)
+        case ir.Copy(target, source, None) if target.shared or source.shared:
+            yield f"be_{'send' if target.shared else 'receive'}(&w->{target}, &w->{source});"
         case ir.Copy(target, source, None):
             yield f"w->{target} = w->{source};"
         case ir.Copy(target, source, flag):

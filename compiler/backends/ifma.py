@@ -13,7 +13,7 @@ from .modulus import Modulus, polynomial_moduli
 
 _RADIX = 52
 _LIMB_LIMIT = (1 << 63) - (1 << 13)  # leaves room for a carry
-_MOST_UNROLLED_MADDS = 800  # in one product; longer code misses the operation cache
+_MOST_UNROLLED_MADDS = 500  # in one step; longer code misses the operation cache
 _MOST_INLINED_LIMBS = 6  # up to here, a whole kernel fits in registers
 
 
@@ -23,7 +23,6 @@ class Ifma(Layout):
     vector = 8
     ways = 2
     limb_bytes = 64
-    sources = ("fp_ifma/vector.h", "fp_ifma/steps.h", "lanes.h")
     condition = "RT_X86 || defined(ISOGC_EMULATE)"
 
     @classmethod
@@ -34,6 +33,11 @@ class Ifma(Layout):
                 layout = cls(modulus, _RADIX, limbs, digits, count)
                 if count == 1 or layout.zero_limbs:
                     yield layout
+
+    @property
+    def sources(self) -> tuple[str, ...]:
+        rows = "long_rows" if self.multiplies(True, 1, 2) > _MOST_UNROLLED_MADDS else "short_rows"
+        return "fp_ifma/vector.h", f"fp_ifma/{rows}.h", "fp_ifma/steps.h", "lanes.h"
 
     @property
     def _product_madds(self) -> int:
@@ -103,9 +107,6 @@ class Ifma(Layout):
     def constants(self) -> Iterator[Constant]:
         yield from self.lane_constants()
         yield Define("BE_NEGATED_INVERSE", self.negated_inverse)
-        yield Define(
-            "BE_ROLLED", int(self._product_madds > _MOST_UNROLLED_MADDS), "rows of products are loops"
-        )
         yield Define(
             "BE_INLINED", int(self.row_limbs <= _MOST_INLINED_LIMBS), "steps are part of their kernels"
         )

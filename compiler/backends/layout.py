@@ -34,13 +34,17 @@ class Layout(ABC):
     ways: ClassVar[int] = 1  # rows that one vector holds
     rows_are_factors: ClassVar[bool] = True  # whether a step takes a row as it is
     limb_bytes: ClassVar[int]  # of a row
-    sources: ClassVar[tuple[str, ...]]  # runtime files: Karatsuba's sums go after the first
     condition: ClassVar[str]  # when the C preprocessor keeps the backend
 
     @classmethod
     @abstractmethod
     def candidates(cls, p: int) -> Iterator[Self]:
         """Layouts worth trying. One of them is roomy enough for any program."""
+
+    @property
+    @abstractmethod
+    def sources(self) -> tuple[str, ...]:
+        """Runtime files. Karatsuba's sums go after the first."""
 
     @abstractmethod
     def multiplies(self, square: bool, ways: int, slots: int) -> int:

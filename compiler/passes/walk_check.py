@@ -29,6 +29,7 @@ class _Core:
     isogeny: int | None = None  # the curve that it leaves
     constructed: bool = False  # whether this core made that isogeny itself
     curve: int | None = None
+    started: int = 0  # isogenies that it has constructed
     signals: list[list[int]] = field(default_factory=list)  # the clock at each level
 
 
@@ -84,8 +85,10 @@ def _allowed(move: Move, number: int, cores: list[_Core], boxes: dict[Box, _Cont
                 return False
             core.slots[target] = _Point(point.curve, point.row + times)
         case Construct(curve, kernel):
-            core.isogeny, core.constructed = curve, True
-            return core.slots.get(kernel) == (curve, leaves - 1 - curve)
+            # Velu's formulas carry the curve along from each isogeny to the next, on one core.
+            in_turn = number == 0 and core.started == curve
+            core.isogeny, core.constructed, core.curve, core.started = curve, True, None, curve + 1
+            return in_turn and core.slots.get(kernel) == (curve, leaves - 1 - curve)
         case Codomain(curve):
             core.curve = curve + 1
             return core.isogeny == curve and core.constructed
@@ -96,6 +99,8 @@ def _allowed(move: Move, number: int, cores: list[_Core], boxes: dict[Box, _Cont
                 core.slots[slot] = _Point(curve + 1, point.row)
         case Send(_, box, slot):
             value = {"ring": core.isogeny, "curve": core.curve, "mail": core.slots.get(slot)}[box.kind]
+            if box.kind == "ring" and value in (0, leaves - 1):
+                return False  # these two may have formulas of their own, which the ring does not carry
             if value is None or (box in boxes and not after(boxes[box].uses)):
                 return False
             boxes[box] = _Content(value, [(number, core.clock[number])])

@@ -1,12 +1,5 @@
 /* Field steps in radix 2^52. Results keep their signed, uncarried columns; operands are carried.
  * madd52 is unsigned, so each operand comes with a bias: a multiple of p that makes it positive. */
-#define BE_M BE_COEFFICIENT_LIMBS
-#define BE_COLUMNS (BE_DIGITS + BE_M)
-#if defined(ISOGC_EMULATE) || BE_ROLLED
-#define BE_ROWS RT_ROLL
-#else
-#define BE_ROWS RT_UNROLL
-#endif
 #if defined(ISOGC_EMULATE) || !BE_INLINED
 #define BE_STEP BE_FUNCTION
 #define BE_EACH_LIMB(j) RT_ROLL for (int j = 0; j < BE_LIMBS; j++)
@@ -80,18 +73,6 @@ BE_INLINE void be_leaf_limbs(be_vec *x, be_side *f, enum be_form form, int l) {
   }
 }
 
-/* t[0..n] += x * b[0..n) */
-BE_INLINE void be_add_row(be_vec *t, be_vec x, const be_vec *b, int n) {
-  BE_UNROLL for (int k = 0; k < 2 * BE_M; k++) {
-    if (k >= 2 * n) continue;
-    /* Sums in memory are loaded once for both halves; sums in registers take all the low halves first. */
-    const int high = BE_ROLLED ? k % 2 : k / n, j = BE_ROLLED ? k / 2 : k % n;
-    be_vec sum = high ? be_high(t[j + 1], x, b[j]) : be_low(t[j], x, b[j]);
-    if (BE_LEAVES == 1) BE_PIN(sum);
-    t[j + high] = sum;
-  }
-}
-
 enum be_kind { BE_SQUARE, BE_ONE_ROW, BE_TWO_ROWS };
 
 /* t = the columns of each coefficient of a * b. It goes leaf by leaf, so that sums overlap with products. */
@@ -105,10 +86,10 @@ BE_INLINE void be_columns(be_vec t[][BE_COLUMNS], enum be_kind kind, const be_ro
     be_leaf_limbs(x, &left, kind == BE_SQUARE ? BE_SQUARE_LEFT : kind == BE_ONE_ROW ? BE_SPLIT_LEFT : BE_AS_IS, l);
     be_leaf_limbs(y, &right, kind == BE_SQUARE ? BE_SQUARE_RIGHT : kind == BE_ONE_ROW ? BE_SPLIT_RIGHT : BE_AS_IS, l);
     BE_UNROLL for (int j = 0; j < 2 * BE_M; j++) leaf[j] = be_splat(0);
-    BE_ROWS for (int i = 0; i < BE_M; i++) be_add_row(leaf + i, kind == BE_TWO_ROWS ? be_parts(x[i], 0x00) : x[i], y, BE_M);
+    be_add_product(leaf, x, kind == BE_TWO_ROWS ? BE_REAL : BE_BOTH, y);
     if (kind == BE_TWO_ROWS) {
       be_leaf_limbs(y, &rotated, BE_TIMES_I, l);
-      BE_ROWS for (int i = 0; i < BE_M; i++) be_add_row(leaf + i, be_parts(x[i], 0xff), y, BE_M);
+      be_add_product(leaf, x, BE_IMAGINARY, y);
     }
     BE_UNROLL for (int j = 0; j < 2 * BE_M; j++) v[j][l] = leaf[j], be_collect(v[j], l);
   }
@@ -132,14 +113,7 @@ BE_INLINE void be_reduce(be_row *r, be_vec t[][BE_COLUMNS]) {
       else if (be_offset[i][j]) t[i][j] = be_add(t[i][j], be_splat(offsets[i][j]));
     }
   }
-  BE_ROWS for (int d = 0; d < BE_DIGITS; d++) {
-    BE_UNROLL for (int i = 0; i < BE_COEFFICIENTS; i++) {
-      be_vec digit = t[(i + 1) % BE_COEFFICIENTS][d];
-      if (!BE_ZERO_LIMBS) digit = be_low(be_splat(0), digit, be_splat(BE_NEGATED_INVERSE));
-      be_add_row(t[i] + d + BE_ZERO_LIMBS, digit, base[i], BE_BASE_LIMBS);
-      t[i][d + 1] = be_add(t[i][d + 1], be_shift(t[i][d]));
-    }
-  }
+  be_add_quotients(t, base);
   BE_UNROLL for (int j = 0; j < BE_LIMBS; j++) r->limb[j] = t[j / BE_M][BE_DIGITS + j % BE_M];
 }
 
@@ -174,4 +148,15 @@ BE_STEP void be_split(be_row *a, be_row *b, const be_row *both) {
     a->limb[j] = be_permute(x, x, 0, 1, 2, 3, 0, 1, 2, 3);
     b->limb[j] = be_permute(x, x, 4, 5, 6, 7, 4, 5, 6, 7);
   }
+}
+
+/* Between cores a row travels without its repeated half. */
+typedef struct { uint64_t lane[BE_LIMBS][4]; } be_box;
+
+BE_FUNCTION void be_send(be_box *box, const be_row *a) {
+  BE_UNROLL for (int j = 0; j < BE_LIMBS; j++) memcpy(box->lane[j], &a->limb[j], sizeof box->lane[j]);
+}
+
+BE_FUNCTION void be_receive(be_row *a, const be_box *box) {
+  BE_UNROLL for (int j = 0; j < BE_LIMBS; j++) a->limb[j] = be_twice(box->lane[j]);
 }

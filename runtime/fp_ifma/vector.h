@@ -1,6 +1,7 @@
 /* The 512-bit operations of the IFMA backend: real, or emulated in plain C and optionally counted.
  * Lanes 0 to 3 are a row's two slots, each (re, im). Lanes 4 to 7 repeat them, or hold a second row. */
 typedef int64_t be_limb;
+#define BE_HAS_BOXES
 
 #ifndef ISOGC_EMULATE
 #define BE_NEEDS RT_CPU_IFMA
@@ -9,6 +10,7 @@ typedef int64_t be_limb;
 typedef __m512i be_vec;
 #define be_splat(x) _mm512_set1_epi64(x)
 #define be_lanes(a, b, c, d) _mm512_setr4_epi64((be_limb)(a), (be_limb)(b), (be_limb)(c), (be_limb)(d))
+#define be_twice(lanes) _mm512_broadcast_i64x4(_mm256_loadu_si256((const __m256i *)(lanes)))
 #define be_add _mm512_add_epi64
 #define be_sub _mm512_sub_epi64
 #define be_and _mm512_and_si512
@@ -58,6 +60,7 @@ RT_INLINE uint64_t be_half_product(uint64_t x, uint64_t y, int high) {
 
 BE_EMULATED(be_splat, BE_FREE, (uint64_t)x, int64_t x)
 BE_EMULATED(be_lanes, BE_FREE, k & 2 ? (k & 1 ? d : c) : (k & 1 ? b : a), uint64_t a, uint64_t b, uint64_t c, uint64_t d)
+BE_EMULATED(be_twice, BE_FREE, lanes[k % 4], const uint64_t *lanes)
 BE_EMULATED(be_add, BE_ARITHMETIC, x.lane[k] + y.lane[k], be_vec x, be_vec y)
 BE_EMULATED(be_sub, BE_ARITHMETIC, x.lane[k] - y.lane[k], be_vec x, be_vec y)
 BE_EMULATED(be_and, BE_ARITHMETIC, x.lane[k] & y.lane[k], be_vec x, be_vec y)
@@ -86,3 +89,12 @@ BE_INLINE be_vec be_signs(be_vec x, int first, int second) {
   if (!first || !second) x = be_keep((uint8_t)BE_SLOTS(first, second), x);
   return first < 0 || second < 0 ? be_sub_in(x, (uint8_t)BE_SLOTS(first < 0, second < 0), be_splat(0), x) : x;
 }
+
+#define BE_M BE_COEFFICIENT_LIMBS
+#define BE_COLUMNS (BE_DIGITS + BE_M)
+
+/* A factor as it is, or one part of each slot in both of its lanes. */
+enum be_part { BE_BOTH, BE_REAL, BE_IMAGINARY };
+#define be_part_of(x, part) (part == BE_REAL ? be_parts(x, 0x00) : part == BE_IMAGINARY ? be_parts(x, 0xff) : x)
+
+#define be_quotient(column) (BE_ZERO_LIMBS ? column : be_low(be_splat(0), column, be_splat(BE_NEGATED_INVERSE)))
