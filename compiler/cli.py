@@ -7,11 +7,11 @@ import sys
 from collections.abc import Sequence
 
 from . import __version__
-from .commands import bench, build, plan, presets
+from .commands import bench, build, calibrate, plan, presets
 from .commands.common import CommandError
 from .frontend import SpecError
 
-_COMMANDS = (build, plan, bench, presets)
+_COMMANDS = (build, plan, bench, calibrate, presets)
 _BAD_INPUT = 2
 
 

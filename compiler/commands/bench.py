@@ -15,16 +15,21 @@ _MULTIPLIES = (
     ("multiplier", "multiplier", ""),
     ("multiplies", "multiplies", "{:,}"),
 )
+_TEAM_COLUMNS = (
+    ("cores", "cores", "{}"),
+    ("gain", "gain", "{:.2f}"),
+    ("predicted gain", "predicted_gain", "{:.2f}"),
+)
 _TIMING_COLUMNS = (
-    *_NAMES,
     ("cycles", "cycles", "{:,}"),
+    ("predicted", "predicted_cycles", "{:,}"),
+    ("error", "error_percent", "{:+.1f}%"),
     ("microseconds", "microseconds", "{:,.1f}"),
     *_MULTIPLIES,
     ("limit", "limit_cycles", "{:,}"),
     ("cycles/limit", "times_limit", "{:.2f}"),
 )
 _COUNT_COLUMNS = (
-    *_NAMES,
     *_MULTIPLIES,
     ("madd52", "madd52", "{:,}"),
     ("other arithmetic", "arithmetic", "{:,}"),
@@ -43,8 +48,8 @@ def register(subparsers: Subparsers) -> None:
 
 
 def run(arguments: argparse.Namespace) -> int:
-    from ..driver import compile_library
-    from ..tools.bench import WrongResultError, count_library, cpu_model, time_library
+    from ..tools.bench import WrongResultError, count_library, time_library
+    from ..tools.timers import cpu_model
     from ..tools.toolchain import ToolchainError, find_compiler
 
     specs = specs_from(arguments)
@@ -52,7 +57,7 @@ def run(arguments: argparse.Namespace) -> int:
     try:
         compiler = find_compiler()
         machine = {"cpu": cpu_model(), "compiler": compiler.version()}
-        rows = [asdict(row) for spec in specs for row in measure(spec, compile_library(spec), compiler)]
+        rows = [asdict(row) for spec in specs for row in measure(spec, compiler)]
     except ToolchainError as error:
         raise CommandError(str(error)) from None
     except WrongResultError as error:
@@ -63,7 +68,12 @@ def run(arguments: argparse.Namespace) -> int:
         print_json({**machine, "rows": rows})
     else:
         print(f"CPU:      {machine['cpu']}\ncompiler: {machine['compiler']}\n")
-        print(_table(_COUNT_COLUMNS if arguments.count else _TIMING_COLUMNS, rows))
+        teams = _TEAM_COLUMNS if any(spec.cores > 1 for spec in specs) else ()
+        columns = _COUNT_COLUMNS if arguments.count else (*teams, *_TIMING_COLUMNS)
+        print(_table((*_NAMES, *columns), rows))
+        for row in rows:
+            if row.get("note"):
+                print(f"note: {row['function']} on {row['backend']}: {row['note']}")
     return 0
 
 

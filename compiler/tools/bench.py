@@ -1,25 +1,19 @@
 """Time a generated library, or count its operations, on an input whose result the oracle confirms."""
 
-import math
-import platform
-from collections.abc import Mapping
+from collections.abc import Sequence
 from dataclasses import dataclass
-from pathlib import Path
+from functools import partial
 from statistics import median
-from tempfile import TemporaryDirectory
 
-from ..driver import Library
+from ..driver import Build, Library, compile_library
 from ..frontend.spec import ChainSpec
 from . import oracle
-from .binding import CompiledChain, Counts, prime_of
+from .binding import Counts, compile_chain, prime_of
+from .calibrate import Meter, costs_json, probes, walk_cycles
 from .instances import random_instance
 from .multipliers import MULTIPLIERS
-from .timers import Sample, Timers, timer_source
-from .toolchain import Compiler, ToolchainError, write_sources
-
-_SAMPLE_NANOSECONDS = 1e6  # short calls are repeated until a sample dwarfs the clock's own cost
-_RUN_NANOSECONDS = 2e9
-_FEWEST_ROUNDS, _MOST_ROUNDS = 5, 201
+from .timers import Sample, Series, Timers, for_timing, median_cycles, take_turns
+from .toolchain import Compiler, ToolchainError
 
 
 class WrongResultError(Exception):
@@ -42,15 +36,30 @@ class Row:
 
 
 @dataclass(frozen=True)
-class Timing(Row):
-    """Medians. The limit is the time of the multiplies alone; None where this CPU lacks the instruction."""
+class Prediction(Row):
+    """A call on so many cores, from the costs measured in this run and the overhead around the walk."""
 
-    cycles: int
-    microseconds: float
+    cores: int
+    costs: dict[str, int | list[int]]
+    overhead_cycles: int
+    predicted_cycles: int
+    predicted_gain: float | None
+
+
+@dataclass(frozen=True)
+class Timing(Prediction):
+    """Medians, or None where nothing was measured. The limit is the time of the multiplies alone."""
+
+    cycles: int | None
+    microseconds: float | None
+    error_percent: float | None
+    gain: float | None
     samples: int
+    fallbacks: int
     cycles_per_multiply: float | None
     limit_cycles: int | None
     times_limit: float | None
+    note: str | None
 
 
 @dataclass(frozen=True)
@@ -62,68 +71,104 @@ class Count(Row):
     permutes: int | None = None
 
 
-def cpu_model() -> str:
-    try:
-        lines = Path("/proc/cpuinfo").read_text(encoding="utf-8").splitlines()
-    except OSError:
-        lines = []
-    facts = {key.strip(): value.strip() for key, _, value in (line.partition(":") for line in lines)}
-    name = facts.get("model name") or platform.processor() or platform.machine()
-    # Virtual machines often hide the generation in the name, but not in these numbers.
-    known = "cpu family" in facts and "model" in facts
-    return f"{name} (family {facts['cpu family']}, model {facts['model']})" if known else name
-
-
-def time_library(spec: ChainSpec, library: Library, compiler: Compiler) -> list[Timing]:
-    """Every backend that this CPU runs. They take turns, so that a disturbance reaches all alike."""
-    p = prime_of(spec)
+def time_library(spec: ChainSpec, compiler: Compiler) -> list[Timing]:
+    """Every backend that this CPU runs, on one core and then on its team."""
+    if spec.cores > 1 and not compiler.has_openmp():
+        raise ToolchainError(
+            f"cores = {spec.cores} needs OpenMP, but the C compiler cannot build with -fopenmp; "
+            "install its OpenMP library, name another compiler in $CC, or use --set cores=1"
+        )
+    p, timed = prime_of(spec), for_timing(spec)
     instance = random_instance(p, spec.ell, spec.e, spec.points)
     expected = oracle.chain(p, spec.ell, spec.e, *instance)
-    with TemporaryDirectory(prefix="isogc-") as directory:
-        sources = {**library.files, "isogc-timers.c": timer_source(spec.name)}
-        path = _compile(sources, compiler, Path(directory))
-        chain, timers = _load(spec, path), Timers(path)
+    library = compile_library(timed)
+    builds = {build.target.layout.name: build for build in library.builds}
+    timers = Timers(timed, library, {name: probes(builds[name]) for name in builds}, compiler, spec.cores > 1)
 
-    def sample(backend: str, calls: int) -> Sample:
-        chain.use_backend(backend)
-        outcome = timers.chain(p, instance, calls)
+    def sample(backend: str, cores: int, calls: int) -> Sample:
+        timers.compiled.use_backend(backend)
+        outcome = timers.chain(instance, calls, cores)
         if outcome is None or outcome[1] != expected:
             raise WrongResultError(spec.name, backend)
         return outcome[0]
 
-    backends = chain.backends()
-    first = {backend: max(1.0, sample(backend, 2).nanoseconds) for backend in backends}
-    calls = {backend: math.ceil(_SAMPLE_NANOSECONDS / first[backend]) for backend in backends}
-    round_nanoseconds = sum(first[backend] * calls[backend] for backend in backends)
-    rounds = min(_MOST_ROUNDS, max(_FEWEST_ROUNDS, int(_RUN_NANOSECONDS / round_nanoseconds)))
+    backends = timers.compiled.backends()
+    meters = {name: Meter(timers, builds[name]) for name in backends}
+    multiplies = {name: Series(partial(timers.multiply, name)) for name in backends}
+    calls = {
+        (name, cores): Series.of_calls(partial(sample, name, cores))
+        for name in backends
+        for cores in sorted({1, builds[name].cores})
+        if cores <= max(1, timers.processors)
+    }
+    parts = (series for meter in meters.values() for series in meter.series)
+    take_turns([*multiplies.values(), *parts, *calls.values()])
 
-    samples: dict[str, list[Sample]] = {backend: [] for backend in backends}
-    multiplies: dict[str, list[Sample | None]] = {backend: [] for backend in backends}
-    for _ in range(rounds):
-        for backend in backends:
-            multiplies[backend].append(timers.multiply(backend))
-            samples[backend].append(sample(backend, calls[backend]))
-    return [summarise(_row(spec, library, name), samples[name], multiplies[name]) for name in backends]
+    rows = []
+    for name in backends:
+        for prediction in _predictions(_row(spec, library, name), builds[name], meters[name]):
+            series = calls.get((name, prediction.cores))
+            samples, note = series.samples if series else [], None
+            if not series:
+                note = f"predicted only: {prediction.cores} cores needed, {timers.processors} available"
+            elif builds[name].cores == 1 < spec.cores:
+                note = "no team: more cores would not be faster"
+            rows.append(
+                summarise(prediction, samples, calls[name, 1].samples, multiplies[name].samples, note)
+            )
+    return rows
 
 
-def summarise(row: Row, calls: list[Sample], multiplies: list[Sample | None]) -> Timing:
-    """Medians of the samples of a call and of one multiply instruction."""
-    cycles = median(sample.cycles for sample in calls)
-    measured = [sample.cycles for sample in multiplies if sample is not None]
-    limit = median(measured) * row.multiplies if measured else None
+def _predictions(row: Row, build: Build, meter: Meter) -> list[Prediction]:
+    costs, overhead = meter.costs(), meter.overhead()
+    totals = {cores: walk_cycles(build, costs, cores > 1) + overhead for cores in sorted({1, build.cores})}
+    return [
+        Prediction(
+            **vars(row),
+            cores=cores,
+            costs=costs_json(costs),
+            overhead_cycles=overhead,
+            predicted_cycles=cycles,
+            predicted_gain=round(totals[1] / cycles, 2) if cores > 1 else None,
+        )
+        for cores, cycles in totals.items()
+    ]
+
+
+def summarise(
+    row: Prediction,
+    calls: Sequence[Sample],
+    one_core: Sequence[Sample],
+    multiplies: Sequence[Sample],
+    note: str | None = None,
+) -> Timing:
+    """Medians of the samples of a call and of one multiply instruction. Fallbacks do not count."""
+    kept = [sample for sample in calls if sample.cores == row.cores]
+    cycles = median_cycles(kept) if kept else None
+    multiply = median_cycles(multiplies) if multiplies else None
+    limit = multiply * row.multiplies / row.cores if multiply else None
+    if fallbacks := len(calls) - len(kept):
+        note = (
+            f"{'' if kept else 'predicted only: '}{fallbacks} of {len(calls)} samples fell back to one core"
+        )
     return Timing(
         **vars(row),
-        cycles=round(cycles),
-        microseconds=round(median(sample.nanoseconds for sample in calls) / 1000, 2),
-        samples=len(calls),
-        cycles_per_multiply=round(median(measured), 3) if measured else None,
+        cycles=round(cycles) if cycles else None,
+        microseconds=round(median(sample.nanoseconds for sample in kept) / 1000, 2) if kept else None,
+        error_percent=round(100 * (row.predicted_cycles - cycles) / cycles, 1) if cycles else None,
+        gain=round(median_cycles(one_core) / cycles, 2) if cycles and row.cores > 1 else None,
+        samples=len(kept),
+        fallbacks=fallbacks,
+        cycles_per_multiply=round(multiply, 3) if multiply else None,
         limit_cycles=round(limit) if limit else None,
-        times_limit=round(cycles / limit, 2) if limit else None,
+        times_limit=round(cycles / limit, 2) if cycles and limit else None,
+        note=note,
     )
 
 
-def count_library(spec: ChainSpec, library: Library, compiler: Compiler) -> list[Count]:
+def count_library(spec: ChainSpec, compiler: Compiler) -> list[Count]:
     """Every backend in the file, whatever this CPU runs: ifma is emulated."""
+    library = compile_library(spec)
     backends = [name for name in MULTIPLIERS if name in library.report["backends"]]
     counted = {"ifma": _count_ifma(spec, library, compiler)} if "ifma" in backends else {}
     return [
@@ -135,8 +180,7 @@ def count_library(spec: ChainSpec, library: Library, compiler: Compiler) -> list
 def _count_ifma(spec: ChainSpec, library: Library, compiler: Compiler) -> Counts:
     p = prime_of(spec)
     instance = random_instance(p, spec.ell, spec.e, spec.points)
-    with TemporaryDirectory(prefix="isogc-") as directory:
-        chain = _load(spec, _compile(library.files, compiler, Path(directory), "-DISOGC_COUNT"))
+    chain = compile_chain(spec, library.files, compiler, ["-DISOGC_COUNT"])
     chain.use_backend("ifma")
     try:
         result = chain(*instance)
@@ -145,17 +189,6 @@ def _count_ifma(spec: ChainSpec, library: Library, compiler: Compiler) -> Counts
     if result != oracle.chain(p, spec.ell, spec.e, *instance):
         raise WrongResultError(spec.name, "ifma")
     return chain.take_counts()
-
-
-def _compile(files: Mapping[str, str], compiler: Compiler, directory: Path, *flags: str) -> Path:
-    return compiler.shared_library(write_sources(files, directory), directory / "chain.so", flags)
-
-
-def _load(spec: ChainSpec, path: Path) -> CompiledChain:
-    try:
-        return CompiledChain(spec, path)
-    except OSError as error:
-        raise ToolchainError(f"cannot load what the C compiler built: {error}") from error
 
 
 def _row(spec: ChainSpec, library: Library, backend: str) -> Row:

@@ -1,13 +1,15 @@
 """Call a compiled chain from Python."""
 
 import ctypes
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path
+from tempfile import TemporaryDirectory
 from typing import NamedTuple
 
 from ..frontend.spec import ChainSpec
 from .fp2 import Pair
 from .oracle import ChainError, Status
+from .toolchain import Compiler, ToolchainError, write_sources
 
 BACKENDS = ("ifma", "avx2", "scalar")
 
@@ -94,3 +96,16 @@ class CompiledChain:
     def _try_backend(self, name: str) -> bool:
         status: int = self.symbols[f"{self.spec.name}_use_backend"](name.encode())
         return status == 0
+
+
+def compile_chain(
+    spec: ChainSpec, files: Mapping[str, str], compiler: Compiler, flags: Sequence[str] = ()
+) -> CompiledChain:
+    """Compiles the .c files among these and loads the result, leaving nothing on disk."""
+    with TemporaryDirectory(prefix="isogc-") as directory:
+        sources = write_sources(files, Path(directory))
+        path = compiler.shared_library(sources, Path(directory, "chain.so"), flags)
+        try:
+            return CompiledChain(spec, path)
+        except OSError as error:
+            raise ToolchainError(f"cannot load what the C compiler built: {error}") from error

@@ -7,8 +7,10 @@ import subprocess
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
+from tempfile import TemporaryDirectory
 
 _USUAL_NAMES = ("cc", "gcc", "clang")
+_OPENMP_USER = "#include <omp.h>\nint threads(void) { return omp_get_max_threads(); }\n"
 
 
 class ToolchainError(Exception):
@@ -39,6 +41,16 @@ class Compiler:
     def shared_library(self, sources: Sequence[Path], output: Path, flags: Sequence[str] = ()) -> Path:
         self.run(["-O2", "-fPIC", "-shared", *flags, *sources, "-o", output])
         return output
+
+    def has_openmp(self) -> bool:
+        """clang takes -fopenmp even where its header and library are not installed."""
+        with TemporaryDirectory(prefix="isogc-") as directory:
+            sources = write_sources({"openmp.c": _OPENMP_USER}, Path(directory))
+            try:
+                self.shared_library(sources, Path(directory, "openmp.so"), ["-fopenmp"])
+            except ToolchainError:
+                return False
+        return True
 
 
 def find_compiler() -> Compiler:

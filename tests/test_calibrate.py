@@ -1,0 +1,106 @@
+"""isogc calibrate, and predictions from its costs. Nothing here depends on how fast the machine is."""
+
+import json
+import os
+from dataclasses import replace
+from fractions import Fraction
+
+import pytest
+from support.specs import FAMILIES, chain_spec
+
+from isogc.cli import main
+from isogc.frontend import parse_specs
+from isogc.frontend.spec import Costs
+from isogc.tools import timers
+from isogc.tools.binding import CompiledChain
+from isogc.tools.calibrate import Meter, walk_cycles
+from isogc.tools.timers import Sample, take_turns
+from isogc.tools.toolchain import Compiler, find_compiler
+
+SETTINGS = "p = 431 ell = 3 e = 3 vector = 1"
+
+
+@pytest.fixture
+def run_calibrate(tmp_path, capsys, monkeypatch):
+    monkeypatch.setattr(timers, "_MOST_ROUNDS", 3)
+
+    def run(*arguments, text=f"chain toy {{ {SETTINGS} }}"):
+        path = tmp_path / "toy.isog"
+        path.write_text(text)
+        status = main(["calibrate", str(path), *arguments])
+        return status, *capsys.readouterr()
+
+    return run
+
+
+def test_the_output_can_be_pasted_into_the_spec(run_calibrate, workshop, monkeypatch):
+    monkeypatch.setenv("CC", f"{' '.join(find_compiler().command)} -Wall -Wextra -Werror")
+    status, output, errors = run_calibrate()
+    assert (status, errors) == (0, "")
+    (spec,) = parse_specs(f"chain toy {{ {SETTINGS}\n{output} }}")
+    costs = workshop.library(spec).builds[0].costs
+    assert (costs.mul, costs.eval, costs.construct) == (spec.costs.mul, spec.costs.eval, spec.costs.construct)
+    assert (spec.costs.sync is None) == ("# sync is left out" in output)
+    if find_compiler().has_openmp() and len(os.sched_getaffinity(0)) > 1:
+        assert spec.costs.sync > 0
+
+
+def test_json_lists_each_block_with_as_many_evals_as_the_built_in_table(run_calibrate, workshop):
+    # The first needs more slots than its walk has. The second is named like one of its own procedures.
+    text = (
+        "chain a { p = 503 ell = 7 e = 1 vector = 1 } chain scalar_work { p = 431 ell = 2 e = 3 vector = 1 }"
+    )
+    status, output, _ = run_calibrate("--json", text=text)
+    assert status == 0
+    for spec, result in zip(parse_specs(text), json.loads(output), strict=True):
+        assert (result["name"], result["backend"]) == (spec.name, "scalar")
+        assert len(result["costs"]["eval"]) == len(workshop.library(spec).builds[0].costs.eval)
+
+
+def test_without_openmp_sync_is_left_out_with_the_reason(run_calibrate, monkeypatch):
+    monkeypatch.setattr(Compiler, "has_openmp", lambda self: False)
+    result = json.loads(run_calibrate("--json")[1])
+    assert list(result["costs"]) == ["mul", "eval", "construct"]
+    assert result["notes"] == ["sync is left out: the C compiler has no OpenMP"]
+
+
+def test_a_backend_that_this_cpu_lacks_names_the_setting_that_works(run_calibrate, monkeypatch):
+    monkeypatch.setattr(CompiledChain, "backends", lambda self: ("scalar",))
+    status, output, errors = run_calibrate("--set", "vector=4")
+    assert (status, output) == (2, "")
+    assert "avx2, which this CPU cannot run" in errors and "vector = 1" in errors
+
+
+def test_a_missing_compiler_is_a_clear_error(run_calibrate, monkeypatch):
+    monkeypatch.setenv("CC", "no-such-compiler")
+    status, output, errors = run_calibrate()
+    assert (status, output) == (2, "")
+    assert errors.startswith("isogc: error: $CC names")
+
+
+class FixedTimers:
+    def __init__(self, **cycles):
+        self.cycles = cycles
+
+    def probe(self, backend, name, calls):
+        return Sample(1, self.cycles[name])
+
+    def sync(self, backend):
+        return Sample(1, 299.6)
+
+
+@pytest.mark.parametrize(("step", "construct"), [(380, 40), (425, 75)])
+def test_costs_and_overhead_follow_from_the_probes(workshop, step, construct):
+    (build,) = workshop.library(chain_spec(431, 3, 2, vector=1)).builds
+    meter = Meter(FixedTimers(mul=800, eval_1=50, construct=40, step=step, ends=1000), build)
+    take_turns(meter.series)
+    assert meter.costs() == Costs(100, (50,), construct, 300)
+    # Two isogenies: one multiplication, and all the rest is in the two ends.
+    assert walk_cycles(build, meter.costs(), on_team=False) + meter.overhead() == 100 + 1000
+
+
+def test_a_prediction_stays_in_cycles_when_sync_is_left_out(workshop):
+    build = workshop.library(FAMILIES["3"]).builds[0]
+    costs = Costs(Fraction(101), (Fraction(53),), Fraction(47))
+    with_sync = walk_cycles(build, replace(costs, sync=Fraction(9)), on_team=False)
+    assert walk_cycles(build, costs, on_team=False) == pytest.approx(with_sync, rel=0.01)
