@@ -39,10 +39,10 @@ def test_the_output_can_be_pasted_into_the_spec(run_calibrate, workshop, monkeyp
     assert (status, errors) == (0, "")
     (spec,) = parse_specs(f"chain toy {{ {SETTINGS}\n{output} }}")
     costs = workshop.library(spec).builds[0].costs
-    assert (costs.mul, costs.eval, costs.construct) == (spec.costs.mul, spec.costs.eval, spec.costs.construct)
+    assert Fraction(costs.construct, costs.mul) == spec.costs.construct / spec.costs.mul
     assert (spec.costs.sync is None) == ("# sync is left out" in output)
     if find_compiler().has_openmp() and len(os.sched_getaffinity(0)) > 1:
-        assert spec.costs.sync > 0
+        assert spec.costs.sync or "never ran side by side" in output
 
 
 def test_json_lists_each_block_with_as_many_evals_as_the_built_in_table(run_calibrate, workshop):

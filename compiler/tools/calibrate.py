@@ -53,7 +53,7 @@ def calibrate(spec: ChainSpec, compiler: Compiler) -> Calibration:
     take_turns(meter.series)
     costs = meter.costs()
     reasons = {0: "the C compiler has no OpenMP", 1: "only one CPU is available"}
-    reason = reasons.get(timers.processors, "OpenMP gave no second thread")
+    reason = reasons.get(timers.processors, "two threads never ran side by side; is the machine busy?")
     return Calibration(spec.name, backend, costs, () if costs.sync else (f"sync is left out: {reason}",))
 
 

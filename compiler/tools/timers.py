@@ -147,7 +147,7 @@ class Timers:
         return self._sample(f"{backend}_{name}", calls)
 
     def sync(self, backend: str) -> Sample | None:
-        """One hand-over of a row, or None without two threads on two CPUs."""
+        """One hand-over of a row, or None unless two threads ran side by side."""
         return self._sample(f"{backend}_sync") if self.processors > 1 else None
 
     def multiply(self, backend: str) -> Sample | None:
