@@ -20,7 +20,7 @@ from .passes.schedule import CostModel
 from .passes.slots import allocate
 from .passes.walk_check import check_walk
 from .planner import plan_chain
-from .planner.team import plan_team
+from .planner.team import BUDGET, plan_team
 from .schemes.chain import Chain
 
 
@@ -129,7 +129,8 @@ def _build(spec: ChainSpec, backend: type[Layout]) -> Build:
     team = None
     if spec.cores > 1:
         priced = prices(chain, sketch, costs)
-        candidate = plan_team(chain.leaves, priced, spec.cores, spec.points)
+        budget = BUDGET if backend is _backends(spec)[0] else BUDGET // 4
+        candidate = plan_team(chain.leaves, priced, spec.cores, spec.points, budget)
         check_walk(candidate, chain.leaves, spec.points)
         if len(candidate.cores) > 1 and duration(candidate, priced) < duration(walk, priced):
             team = candidate

@@ -1,10 +1,10 @@
 /* What programs do to cells besides kernels: all by way of plain elements. Flags are masks. */
 
 #ifndef BE_HAS_BOXES
-/* A row as cores share it. */
-typedef be_row be_box;
-RT_INLINE void be_send(be_box *box, const be_row *a) { *box = *a; }
-RT_INLINE void be_receive(be_row *a, const be_box *box) { *a = *box; }
+/* A row as cores share it, on cache lines of its own. */
+typedef struct { _Alignas(64) be_row row; } be_box;
+RT_INLINE void be_send(be_box *box, const be_row *a) { box->row = *a; }
+RT_INLINE void be_receive(be_row *a, const be_box *box) { *a = box->row; }
 #endif
 
 /* r = (x, 1) in the working form. */

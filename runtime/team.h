@@ -65,7 +65,7 @@ RT_FUNCTION int rt_wait_long(rt_team *team, int leads, rt_flag *flag, int level)
 /* A plain prefetch only shares a line, and writing it would then cross between the cores again. */
 RT_FUNCTION void rt_prefetch(const void *data, size_t size, int writing) {
   const int owning = writing && rt_cpu_has(RT_CPU_PREFETCHW);
-  for (const char *line = (const char *)data - (uintptr_t)data % 64; line < (const char *)data + size; line += 64) {
+  for (const char *line = data; line < (const char *)data + size; line += 64) {
     if (!owning) __builtin_prefetch(line);
 #if RT_X86
     else __asm__ volatile("prefetchw (%0)" : : "r"(line));

@@ -51,7 +51,12 @@ def memory_needed(targets: Sequence[Target]) -> Memory:
             sum(ir.value_of(cell.index or 1, {}) for cell in program.cells() if cell.shared == kind)
             for kind in (False, True)
         )
-        work = max(work, max(len(program.team), 1) * (own * row + 2 * _ALIGNMENT) + shared * row // layout.ways + 2 * _ALIGNMENT)
+        work = max(
+            work,
+            max(len(program.team), 1) * (own * row + 2 * _ALIGNMENT)
+            + shared * (row // layout.ways + 32)
+            + 2 * _ALIGNMENT,
+        )
         # A kernel's rows, its callers' rows, and a step's factors and columns twice over, for spills.
         rows = max(len(packed.steps) + len(packed.outputs) for packed in target.kernels.values()) + 6
         leaves = layout.splitting.leaves * layout.leaf_limbs * layout.limb_bytes

@@ -45,7 +45,7 @@ class Prices:
                 return whole * self.batches[-1] + self.batches[rest]
             case Send(quiet=quiet):
                 # Copying is cheap once the lines are prefetched; a signal holds up the stores after it.
-                return self.costs.sync // (32 if quiet else 3)
+                return self.costs.sync // (5 if quiet else 2)
             case Receive():
                 return self.costs.sync // 24
         return 0

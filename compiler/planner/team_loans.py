@@ -1,11 +1,11 @@
 """The rows of a strategy, and the loans by which a follower looks after them."""
 
 from collections import deque
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from dataclasses import dataclass, field
 
-# By a triangle's leaves, and then by the rows above it up to some most: the leaves of its left part.
-Splits = Sequence[Sequence[int]]
+# By a triangle's leaves: the leaves of its left part.
+Splits = tuple[int, ...]
 
 
 @dataclass(frozen=True)
@@ -81,13 +81,13 @@ class Loan:
 def strategy_rows(left: Splits) -> Row:
     """The kernel point's row, from which all the others branch."""
     root = Row(is_root=True)
-    pending = [(root, 0, len(left) - 1, 0)]
+    pending = [(root, 0, len(left) - 1)]
     while pending:
-        row, curve, size, above = pending.pop()
+        row, curve, size = pending.pop()
         while size > 1:
-            part, child = left[size][min(above, len(left[size]) - 1)], Row()
+            part, child = left[size], Row()
             row.uses.append(Use(curve, size, child, size - part))
-            pending.append((child, curve, part, above + 1))
+            pending.append((child, curve, part))
             curve, size = curve + part, size - part
         row.uses.append(Use(curve, 1))
     return root

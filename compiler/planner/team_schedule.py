@@ -15,6 +15,7 @@ from ..passes.prices import Prices
 from .team_loans import Branch, Loan, Row, Splits, Tactics, Use, plan_loan, strategy_rows
 
 RING = 32  # isogenies that a follower may lag by
+_RING_STRIDE = 13  # a core that reads past one entry must not fetch the next one to be written
 _CURVE_BOXES = 6
 _NEVER = 1 << 200
 
@@ -193,6 +194,14 @@ class _Leader(_Core):
             self.followers[loan.follower].owed -= 1
             row.loan, self.away = None, self.away - 1
 
+    def take_back_early(self, row: Row, curve: int) -> None:
+        """If it is back already, so that its last pushes can share batches with the leader's other rows."""
+        if (loan := row.loan) and loan.due < curve:
+            follower = self.followers[loan.follower]
+            self._wait(follower, lambda: loan.returned or follower.clock >= self.clock)
+            if loan.returned and self.messages[loan.message].arrives + self.prices.latency <= self.clock:
+                self.take_back(row, curve)
+
     def share_curve(self, curve: int) -> None:
         for branch in self.branches.pop(curve, ()):
             if len(self.curve_users) == _CURVE_BOXES:
@@ -204,7 +213,7 @@ class _Leader(_Core):
         for follower in self.followers:
             self._catch_up(follower, curve - RING)
         loud = pause_ahead or curve + 1 in self.dues or len(self.unsignalled) >= self.tactics.burst - 1
-        self.published[curve] = self.send(Box("ring", curve % RING), quiet=not loud)
+        self.published[curve] = self.send(Box("ring", curve * _RING_STRIDE % RING), quiet=not loud)
 
     def _finish(self, branch: Branch) -> None:
         self._wait(self.followers[branch.child.follower], lambda: branch.done, stalls=True)
@@ -247,6 +256,8 @@ def play(left: Splits, points: int, cores: int, prices: Prices, tactics: Tactics
         leaf = stack.pop()
         leader.take_back(leaf, curve)
         leader.share_curve(curve)
+        for row in stack[-tactics.lead :]:
+            leader.take_back_early(row, curve)
         leader.do(Construct(curve, leaf.slot))
         del leader.home[leaf.slot]
         size = stack[-1].uses[0].size if stack else 0

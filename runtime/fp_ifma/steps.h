@@ -151,7 +151,7 @@ BE_STEP void be_split(be_row *a, be_row *b, const be_row *both) {
 }
 
 /* Between cores a row travels without its repeated half. */
-typedef struct { uint64_t lane[BE_LIMBS][4]; } be_box;
+typedef struct { _Alignas(64) uint64_t lane[BE_LIMBS][4]; } be_box;
 
 BE_FUNCTION void be_send(be_box *box, const be_row *a) {
   BE_UNROLL for (int j = 0; j < BE_LIMBS; j++) memcpy(box->lane[j], &a->limb[j], sizeof box->lane[j]);
