@@ -67,18 +67,18 @@ def any_prices(draw):
 
 
 def random_splits(leaves, seed):
-    """Any strategy, not only a good one. A triangle's split depends on the rows above it, up to two."""
+    """Any strategy, not only a good one."""
     generator = Random(seed)
-    return [[generator.randint(1, max(size - 1, 1)) for _ in range(3)] for size in range(leaves + 1)]
+    return tuple(generator.randint(1, max(size - 1, 1)) for size in range(leaves + 1))
 
 
 def played(leaves, points, cores, prices=PRICES, tactics=TACTICS, seed=0):
     return synchronise(play(random_splits(leaves, seed), points, cores, prices, tactics)[1])
 
 
-def places(walk, *kinds):
+def places(walk, kind):
     for core, moves in enumerate(walk.cores):
-        yield from ((core, index, move) for index, move in enumerate(moves) if isinstance(move, kinds))
+        yield from ((core, index, move) for index, move in enumerate(moves) if isinstance(move, kind))
 
 
 def edited(walk, core, index, *replacements):
@@ -95,10 +95,10 @@ def accepted(walk, leaves, points):
     return True
 
 
-@settings(max_examples=30)
-@given(leaves=leaf_counts, prices=any_prices(), cores=core_counts, points=point_counts)
-def test_planned_walks_pass_the_checker(leaves, prices, cores, points):
-    walk = plan_team(leaves, prices, cores, points)
+@settings(max_examples=60)
+@given(leaf_counts, any_prices(), core_counts, point_counts, st.sampled_from([0, 10_000, 50_000]))
+def test_planned_walks_pass_the_checker(leaves, prices, cores, points, budget):
+    walk = plan_team(leaves, prices, cores, points, budget)
     check_walk(walk, leaves, points)
     assert 1 <= len(walk.cores) <= cores
 
@@ -111,9 +111,6 @@ def test_any_strategy_and_tactics_pass_the_checker(leaves, points, cores, prices
     check_walk(fetching, leaves, points)
     assert len(walk.cores) <= cores and walk.boxes("ring") <= RING
     assert duration(fetching, prices) == duration(walk, prices)
-    # The first and the last isogeny may have formulas of their own, which only the leader can run.
-    assert not any(core and push.curve in (0, leaves - 1) for core, _, push in places(walk, Push))
-    assert not any(core for core, _, _ in places(walk, Construct, Codomain))
     awaited = {(wait.core, wait.level) for _, _, wait in places(walk, Wait)}
     assert {(core, signal.level) for core, _, signal in places(walk, Signal)} == awaited
 
@@ -155,6 +152,10 @@ def test_a_walk_written_out_passes():
         pytest.param(1, Push(1, 0, 1), [Codomain(1)], "core 1 cannot do Codomain", id="adopted_codomain"),
         pytest.param(0, Construct(2, 1), [Construct(2, 0)], "core 0 cannot do Construct", id="wrong_kernel"),
         pytest.param(0, Codomain(0), [], "core 0 cannot do Multiply", id="stale_curve"),
+        pytest.param(0, Codomain(0), [Multiply(2, 1, 1, True)], "cannot do Multiply", id="curve_in_flux"),
+        pytest.param(0, Codomain(0), [Construct(0, 2)], "cannot do Construct", id="constructed_twice"),
+        pytest.param(0, Codomain(0), [Send(3, Box("ring", 1))], "cannot do Send", id="first_isogeny_shared"),
+        pytest.param(0, Codomain(2), [Send(3, Box("ring", 1))], "cannot do Send", id="last_isogeny_shared"),
         pytest.param(0, Codomain(2), [], "does not end", id="no_last_curve"),
         pytest.param(0, Push(2, 0, 1), [], "does not end", id="no_image"),
     ],
@@ -191,13 +192,9 @@ def test_hand_overs_in_a_circle_cannot_be_synchronised():
     ],
 )
 def test_every_such_fault_is_rejected(kind, replacements, cores):
-    """With no quiet messages, this also shows that every wait is needed. The chain wraps around the ring."""
+    """The chain wraps around the ring."""
     leaves, points = RING + 6, 2
-    unsynchronised = play(random_splits(leaves, 0), points, cores, PRICES, TACTICS)[1]
-    loud = [
-        [replace(m, quiet=False) if isinstance(m, Send) else m for m in ms] for ms in unsynchronised.cores
-    ]
-    walk = synchronise(Walk(tuple(map(tuple, loud))))
+    walk = played(leaves, points, cores)
     assert len(walk.cores) == cores and accepted(walk, leaves, points)
     targets = list(places(walk, kind))
     assert len(targets) > leaves // 2
