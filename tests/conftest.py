@@ -1,5 +1,7 @@
 """Fixtures that share compiled code between tests, since compiling takes most of the suite's time."""
 
+import os
+
 import pytest
 from hypothesis import settings
 
@@ -13,7 +15,9 @@ settings.load_profile("isogc")
 
 @pytest.fixture(scope="session")
 def workshop(tmp_path_factory):
-    return Workshop(tmp_path_factory.mktemp("workshop"))
+    root = tmp_path_factory.mktemp("workshop")
+    # Each worker of pytest-xdist has its base directory inside that of the whole run.
+    return Workshop(root, root.parents[1] if "PYTEST_XDIST_WORKER" in os.environ else root)
 
 
 @pytest.fixture(params=VARIANTS)

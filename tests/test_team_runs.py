@@ -27,7 +27,6 @@ TEAM = (*OPENMP, PATIENT)
 OPTIMISED = ("-O2", "-fopenmp", "-Wpedantic", PATIENT)
 SANITIZED = (*TEAM, "-fsanitize=thread")
 RACE_STATUS, LEAK_STATUS = 66, 99
-CALLS_AFTER_STALL = 64
 
 # Each is long enough to wrap around the ring of isogenies.
 TEAMS = {
@@ -39,6 +38,12 @@ TEAMS = {
 ALL_BACKENDS = replace(TEAMS[4], vector=8, cores=3)
 
 each_library = pytest.mark.parametrize("cc", ["gcc", "clang-19"], ids=["libgomp", "libomp"])
+
+
+@pytest.fixture(autouse=True)
+def brief_search(monkeypatch):
+    """A full search takes longer than the compile, and any plan will do here."""
+    monkeypatch.setattr("isogc.driver.BUDGET", 60_000)
 
 
 def cores_of(run):
@@ -170,11 +175,12 @@ def test_beside_busy_processes(workshop, patience, cc):
 
 @needs_two_cpus
 @each_library
-@pytest.mark.parametrize("cores", [2, 8])
-def test_an_abandoned_team_falls_back_and_is_tried_again(workshop, cores, cc):
+@pytest.mark.parametrize(("cores", "stalled", "alone"), [(8, 1, 1 + 64), (2, 66, 1 + 64 + 1 + 128)])
+def test_an_abandoned_team_falls_back_and_is_tried_again(workshop, cores, stalled, alone, cc):
+    """A stall rests the team for 64 calls, and a second one for twice as many."""
     program = workshop.program(TEAMS[cores], TEAM, cc, "team_stall.c")
-    used = cores_used([*launcher(), program, "scalar", CALLS_AFTER_STALL + 3], TEAMS[cores])
-    assert used == [1] * (1 + CALLS_AFTER_STALL) + [cores] * 2
+    used = cores_used([*launcher(), program, "scalar", alone + 2, stalled], TEAMS[cores])
+    assert used == [1] * alone + [cores] * 2
 
 
 @each_library
@@ -233,14 +239,14 @@ def test_thread_sanitizer_is_clean(workshop, cores, cc):
     assert cores_used([*sanitizer(), *caller(workshop, spec, cc, flags=SANITIZED)], spec) == [cores] * 3
     assert cores in cores_used([*sanitizer(), *caller(workshop, spec, cc, "threads", flags=SANITIZED)], spec)
     stalled = workshop.program(spec, SANITIZED, cc, "team_stall.c")
-    assert cores_used([*sanitizer(), stalled, "scalar", 2], spec) == [1, 1]
+    assert cores_used([*sanitizer(), stalled, "scalar", 2, 1], spec) == [1, 1]
 
 
 @needs_two_cpus
 @each_library
 def test_thread_sanitizer_catches_a_missing_wait(workshop, tmp_path, cc):
     """The follower drops its first wait, so nothing orders its first read and the leader's write."""
-    spec, broken = TEAMS[2], Workshop(tmp_path)
+    spec, broken = TEAMS[2], Workshop(tmp_path, tmp_path)
     head, _, tail = workshop.source(spec).read_text().partition("RT_WAIT(0, ")
     broken.source(spec).write_text(head + tail.partition(";")[2])
     command = [*sanitizer(), *caller(broken, spec, cc, flags=SANITIZED)]

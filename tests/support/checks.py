@@ -23,8 +23,10 @@ def assert_agrees(chain, instance):
     assert outcome(chain, *instance) == expected(chain.spec, instance), f"{chain.backend()} on {instance}"
 
 
-@cache
+_random_instance = cache(random_instance)
+
+
 def valid_instances(spec, seed=0):
     """One for each kind of kernel that the spec allows."""
     kinds = kernel_kinds(spec.p, spec.ell, spec.e)
-    return tuple(random_instance(spec.p, spec.ell, spec.e, spec.points, seed, kind) for kind in kinds)
+    return tuple(_random_instance(spec.p, spec.ell, spec.e, spec.points, seed, kind) for kind in kinds)

@@ -12,7 +12,14 @@ enum { CALLERS = 6 };
 
 static int times;
 
-static result plain(void) { return call_repeatedly(times); }
+static result plain(void) {
+    const result first = call();
+    for (int i = 1; i < times; i++) {
+        const result next = call();
+        require_same(&first, &next);
+    }
+    return first;
+}
 
 static void move_to(int cpu) {
     cpu_set_t set;

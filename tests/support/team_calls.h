@@ -30,15 +30,6 @@ static void require_same(const result *first, const result *second) {
         abort();
 }
 
-static result call_repeatedly(int times) {
-    const result first = call();
-    while (--times) {
-        const result next = call();
-        require_same(&first, &next);
-    }
-    return first;
-}
-
 static void write_out(const result *made) {
     memcpy(a_out, made->a_out, sizeof a_out);
     memcpy(points_x, made->points_x, sizeof points_x);

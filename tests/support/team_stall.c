@@ -1,6 +1,6 @@
-/* Makes the first call's leader lose patience, whatever the machine's speed, by standing in for two of
+/* Makes a leader lose patience, whatever the machine's speed, by standing in for two of
  * OpenMP's functions. The followers start only after the clock has leapt, during the leader's first wait.
- * The second argument is the number of calls. */
+ * The second argument is the number of calls, and the third is how many of the first are stalled. */
 #define _POSIX_C_SOURCE 200809L
 #include <omp.h>
 #include <stdatomic.h>
@@ -10,7 +10,8 @@
 
 enum { READINGS_BEFORE_LEAP = 10 };
 
-static atomic_int readings; /* relaxed, so as to hide no race from a sanitizer */
+/* Relaxed, so as to hide no race from a sanitizer. Unless it is reset, the clock never leaps again. */
+static atomic_int readings;
 
 double omp_get_wtime(void) {
     return atomic_fetch_add_explicit(&readings, 1, memory_order_relaxed) < READINGS_BEFORE_LEAP ? 0 : 1e15;
@@ -24,9 +25,14 @@ int omp_get_thread_num(void) {
 }
 
 int main(int argc, char **argv) {
-    if (argc != 3) abort();
+    if (argc != 4) abort();
     read_call(argv[1]);
-    const result made = call_repeatedly(atoi(argv[2]));
-    write_out(&made);
+    const result first = call();
+    for (int i = 1; i < atoi(argv[2]); i++) {
+        if (i < atoi(argv[3])) atomic_store_explicit(&readings, 0, memory_order_relaxed);
+        const result next = call();
+        require_same(&first, &next);
+    }
+    write_out(&first);
     return 0;
 }

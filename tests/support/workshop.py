@@ -3,6 +3,7 @@
 import os
 import shutil
 from functools import wraps
+from hashlib import sha256
 from itertools import count
 from pathlib import Path
 
@@ -11,10 +12,13 @@ import pytest
 from isogc.tools.binding import CompiledChain, fp_bytes
 from isogc.tools.toolchain import Compiler, ToolchainError, find_compiler, write_sources
 
+from .specs import FAMILIES
+
 # Every build is also a test that the file compiles without a warning.
 STRICT = ("-std=c11", "-Wall", "-Wextra", "-Werror")
 
 NATIVE = ("-O2",)
+EMULATED = ("-O2", "-DISOGC_EMULATE")
 PLAIN_C = ("-O2", "-DISOGC_COUNT", "-DISOGC_PORTABLE")
 VARIANTS = {
     "ifma": (NATIVE, "ifma"),
@@ -50,10 +54,10 @@ def _once(method):
 
 
 class Workshop:
-    """`cc` names a compiler. None is $CC, or else gcc or clang."""
+    """`cc` names a compiler. None is $CC, or else gcc or clang. Processes may share `objects`."""
 
-    def __init__(self, root):
-        self.root = root
+    def __init__(self, root, objects):
+        self.root, self.objects = root, objects
         self.made = {}
         self.serial = count()
 
@@ -75,8 +79,13 @@ class Workshop:
 
     @_once
     def _object_file(self, spec, flags, compiler):
-        output = self._fresh_path(f"{spec.name}.o")
-        compiler.run([*STRICT, *flags, "-fPIC", "-c", self.source(spec), "-o", output])
+        source = self.source(spec)
+        recipe = compiler.command, flags, source.read_text(), source.with_suffix(".h").read_text()
+        output = self.objects / f"{spec.name}-{sha256(repr(recipe).encode()).hexdigest()}.o"
+        if not output.exists():
+            unfinished = self._fresh_path(f"{spec.name}.o")
+            compiler.run([*STRICT, *flags, "-fPIC", "-c", source, "-o", unfinished])
+            unfinished.replace(output)
         return output
 
     @_once
@@ -124,14 +133,15 @@ class Workshop:
         chain.use_backend(backend)
         return chain
 
+    def has_ifma(self):
+        return "ifma" in self.load(FAMILIES["4"], NATIVE, None).backends()
+
     def each_backend(self, spec, cc=None):
-        """Yields the chain on each backend in turn. Takes one compile where the CPU has IFMA, else two."""
-        native = self.load(spec, NATIVE, cc)
-        for backend in native.backends():
-            native.use_backend(backend)
-            yield native
-        if "ifma" not in native.backends():
-            yield self.chain(spec, "ifma_emulated", cc)
+        """Yields the chain on each backend in turn, from one compile. A CPU without IFMA emulates it."""
+        chain = self.load(spec, NATIVE if self.has_ifma() else EMULATED, cc)
+        for backend in chain.backends():
+            chain.use_backend(backend)
+            yield chain
 
     def _fresh_path(self, name):
         return self.root / f"{next(self.serial)}-{name}"
