@@ -67,18 +67,20 @@ def test_header_macros_carry_the_name(workshop, spec):
 
 
 @pytest.mark.parametrize(
-    ("spec", "cc"),
+    ("spec", "cc", "level"),
     [
-        *((spec, cc) for spec in SPECS.values() for cc in ("gcc", "clang")),
-        (made_spec(58, "generic", 4, 2, 64), None),
-        (made_spec(2048, "largest", 4, 5, 2), None),
+        *((spec, cc, "-O2") for spec in SPECS.values() for cc in ("gcc", "clang")),
+        *((FAMILIES["4"], cc, "-O0") for cc in ("gcc", "clang")),
+        (SPECS["p751_4"], "clang", "-O0"),
+        (made_spec(58, "generic", 4, 2, 64), None, "-O2"),
+        (made_spec(2048, "largest", 4, 5, 2), None, "-O2"),
     ],
     ids=lambda value: getattr(value, "name", value),
 )
 @pytest.mark.parametrize("backend", BACKENDS)
-def test_stack_use_is_within_the_stated_bound(workshop, spec, cc, backend):
+def test_stack_use_is_within_the_stated_bound(workshop, spec, cc, level, backend):
     instance = valid_instances(spec)[0]
-    run = run_program([workshop.program(spec, NATIVE, cc, "stack_depth.c"), backend], spec, instance)
+    run = run_program([workshop.program(spec, (level,), cc, "stack_depth.c"), backend], spec, instance)
     assert (run.exit_status, run.outcome) == (0, expected(spec, instance))
     assert 0 < int(run.stderr) <= workshop.constant(spec, "STACK_BYTES")
 

@@ -9,7 +9,7 @@ import pytest
 from support.checks import assert_agrees
 from support.specs import chain_spec
 
-from isogc.tools.binding import buffer, encode
+from isogc.tools.binding import BACKENDS, buffer, encode
 from isogc.tools.fp2 import Fp2
 from isogc.tools.instances import Instance, random_instance
 from isogc.tools.oracle import Status, multiply
@@ -84,8 +84,8 @@ def test_every_kernel(workshop, ell, e, kind, variant):
     for x in valid:
         assert_agrees(chain, Instance(a, x, PUSHED))
 
-    # Emulation is slow, so it sees every valid kernel but only a sample of the rest.
-    stride = 53 if variant == "ifma_emulated" else 1
+    # The plain C builds see every valid kernel but only a sample of the rest.
+    stride = 1 if variant in BACKENDS else 53
     function, encoded_a = chain.symbols[spec.name], encode(P, [a])
     a_out, points_x = buffer(encoded_a), buffer(encode(P, PUSHED))
     statuses = [function(a_out, points_x, encoded_a, x) for x in ENCODED_FIELD[::stride]]

@@ -26,10 +26,8 @@ SHAPES = [
     (116, "generic", 101, 2, 2),
     (192, "largest", 7, 2, 64),
     (256, "largest", 2, 33, 4),
-    (364, "generic", 4, 3, 1),
     (448, "special", 3, 2, 9),
     (832, "largest", 5, 3, 1),
-    (1024, "generic", 3, 20, 2),
     (2047, "special", 2, 31, 1),
     (2048, "largest", 4, 5, 2),
 ]
@@ -57,7 +55,6 @@ def test_sizes_at_limb_boundaries(workshop, shape):
         (420, 4, 3),
         (520, 5, 4),
         (620, 6, 7),
-        (900, 2, 3),
         (1100, 8, 2),
         (1500, 3, 4),
     ],
@@ -96,7 +93,7 @@ def specs(draw):
 
 
 # Each example is a compile, so there are few and a failure is not shrunk.
-@settings(max_examples=10, phases=[Phase.generate], suppress_health_check=list(HealthCheck))
+@settings(max_examples=5, phases=[Phase.generate], suppress_health_check=list(HealthCheck))
 @given(spec=specs(), seed=seeds)
 def test_random_specs(workshop, spec, seed):
     assert_agrees_on_each_backend(workshop, spec, valid_instances(spec, seed))

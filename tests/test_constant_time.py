@@ -13,7 +13,7 @@ import pytest
 from support.checks import expected, valid_instances
 from support.programs import run_program
 from support.specs import FAMILIES, preset
-from support.workshop import NATIVE, installed
+from support.workshop import EMULATED, NATIVE, installed
 
 from isogc.tools.binding import BACKENDS
 
@@ -30,7 +30,7 @@ class Valgrind(NamedTuple):
 
     def command(self, workshop, spec, backend):
         valgrind = installed("valgrind")
-        program = workshop.program(spec, ("-O2", "-DISOGC_EMULATE", DECLASSIFY), self.cc, "taint.c")
+        program = workshop.program(spec, (*EMULATED, DECLASSIFY), self.cc, "taint.c")
         return [valgrind, "--quiet", f"--error-exitcode={LEAK_STATUS}", program, backend]
 
 
@@ -42,16 +42,17 @@ class MemorySanitizer(NamedTuple):
 
     def command(self, workshop, spec, backend):
         flags = (self.level, "-fsanitize=memory", "-fno-sanitize-memory-param-retval", "-DWITH_MSAN")
-        has_ifma = "ifma" in workshop.load(FAMILIES["4"], NATIVE, None).backends()
-        flags += ("-DISOGC_PORTABLE", DECLASSIFY, *(() if has_ifma else ("-DISOGC_EMULATE",)))
+        flags += ("-DISOGC_PORTABLE", DECLASSIFY, *(() if workshop.has_ifma() else ("-DISOGC_EMULATE",)))
         program = workshop.program(spec, flags, "clang-19", "taint.c")
         return ["env", f"MSAN_OPTIONS=exitcode={LEAK_STATUS}", program, backend]
 
 
 CHECKERS = [Valgrind("gcc"), Valgrind("clang"), MemorySanitizer("-O0"), MemorySanitizer("-O2")]
+# p751_4 has the formulas and the form of prime of 4_sike. Optimised code meets every family under valgrind.
 CASES = [
-    *((checker, name) for checker in CHECKERS for name in FAMILIES),
-    *((checker, "p751_4") for checker in CHECKERS[:2]),
+    *((checker, name) for checker in CHECKERS[:2] for name in SPECS if name != "4_sike"),
+    *((CHECKERS[2], name) for name in FAMILIES),
+    *((CHECKERS[3], name) for name in ("2_single", "4", "4_sike", "7")),
 ]
 
 
