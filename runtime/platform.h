@@ -15,7 +15,7 @@
 
 #define RT_4_TIMES(x) {x, x, x, x}
 #define RT_UNUSED __attribute__((__unused__))
-#define RT_FUNCTION static RT_UNUSED __attribute__((__noinline__))
+#define RT_FUNCTION static RT_UNUSED __attribute__((__noinline__, __aligned__(64)))
 #ifdef __OPTIMIZE__
 #define RT_INLINE static inline RT_UNUSED __attribute__((__always_inline__))
 #else /* unoptimised, inlined functions would each keep their own stack slots */
