@@ -84,8 +84,7 @@ RT_FUNCTION void rt_join_team(rt_team *team, rt_core_function *run, void *call, 
   (void)atomic_load(&rt_team_threads);
   if (omp_get_num_threads() == team->cores) {
     const int result = run(team, core, call);
-    if (core) rt_wipe_traces();
-    else *status = result;
+    if (!core) *status = result;
   }
   atomic_fetch_add(&rt_team_threads, 0);
 }

@@ -31,8 +31,9 @@ _TEMPLATES = Environment(
 
 @dataclass(frozen=True)
 class Memory:
-    """In bytes: the cells with room to align them, and the frames of the functions that work on them."""
+    """In bytes: one core's cells, those and the shared ones, and the frames of the functions that use them."""
 
+    cells: int
     work: int
     frames: int
     team: int  # the flags, and the frames of the OpenMP library
@@ -43,7 +44,7 @@ class Memory:
 
 
 def memory_needed(targets: Sequence[Target]) -> Memory:
-    work = frames = 0
+    cells = work = frames = 0
     for target in targets:
         layout, program = target.layout, target.program
         row = layout.row_limbs * layout.limb_bytes
@@ -51,18 +52,14 @@ def memory_needed(targets: Sequence[Target]) -> Memory:
             sum(ir.value_of(cell.index or 1, {}) for cell in program.cells() if cell.shared == kind)
             for kind in (False, True)
         )
-        work = max(
-            work,
-            max(len(program.team), 1) * (own * row + 2 * _ALIGNMENT)
-            + shared * (row // layout.ways + 32)
-            + 2 * _ALIGNMENT,
-        )
+        own_bytes = own * row + 3 * _ALIGNMENT  # with the flags, and room to align them
+        cells, work = max(cells, own_bytes), max(work, own_bytes + shared * (row // layout.ways + 32))
         # A kernel's rows, its callers' rows, and a step's factors and columns twice over, for spills.
         rows = max(len(packed.steps) + len(packed.outputs) for packed in target.kernels.values()) + 6
         leaves = layout.splitting.leaves * layout.leaf_limbs * layout.limb_bytes
         frames = max(frames, (rows + 4) * row + 10 * leaves + _FRAME_SLACK)
     cores = most_cores(targets)
-    return Memory(work, -(-frames // 1024) * 1024, 128 * cores + 16384 if cores > 1 else 0)
+    return Memory(cells, work, -(-frames // 1024) * 1024, 128 * cores + 16384 if cores > 1 else 0)
 
 
 def most_cores(targets: Sequence[Target]) -> int:
