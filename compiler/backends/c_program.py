@@ -19,7 +19,12 @@ def procedure_function(procedure: ir.Procedure, ways: int) -> Function:
         leading, opening = ["void *work"], ["be_work *w = work;", *opening]
     else:
         leading = ["rt_team *team", "void *work", "void *shared"]
-        opening = [f"const int core = {procedure.core};", "be_work *w = work;", "w->shared = shared;", *opening]
+        opening = [
+            f"const int core = {procedure.core};",
+            "be_work *w = work;",
+            "w->shared = shared;",
+            *opening,
+        ]
     signature = f"RT_FUNCTION int {name}({', '.join(leading + buffers)})"
     return Function(procedure.summary, signature, (*opening, "w->status = 0;", *lines, "return 0;"))
 
