@@ -17,7 +17,7 @@
 #define RT_CORES 1
 #define RT_CELL_BYTES 7872
 #define RT_WORK_BYTES 7872
-#define RT_FRAME_BYTES 30720
+#define RT_FRAME_BYTES 28672
 #define RT_ERROR_ENCODING (-1)
 #define RT_ERROR_SINGULAR (-2)
 #define RT_ERROR_ORDER (-3)

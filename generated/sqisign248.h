@@ -24,7 +24,7 @@
 #define SQISIGN248_FP2_BYTES 64
 #define SQISIGN248_POINTS 0
 #define SQISIGN248_CORES 1 /* the most that a call uses, and only if compiled with -fopenmp */
-#define SQISIGN248_STACK_BYTES 39616 /* the most that any function here uses, on any thread */
+#define SQISIGN248_STACK_BYTES 37568 /* the most that any function here uses, on any thread */
 #define SQISIGN248_WORK_BYTES 7872 /* of that, what sqisign248_with takes from its caller */
 
 #define SQISIGN248_ERROR_ENCODING (-1) /* an element is not below p */

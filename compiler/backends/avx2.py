@@ -23,6 +23,7 @@ class Avx2(Layout):
     name = "avx2"
     vector = 4
     rows_are_factors = False
+    frame_leaves = 6
     limb_bytes = 32
     sources = ("fp_avx2/vector.h", "fp_avx2/reduce.h", "fp_avx2/steps.h", "lanes.h")
     condition = "RT_X86"

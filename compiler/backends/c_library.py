@@ -31,7 +31,7 @@ _TEMPLATES = Environment(
 
 @dataclass(frozen=True)
 class Memory:
-    """In bytes: one core's cells, those and the shared ones, and the frames of the functions that use them."""
+    """In bytes: a core's cells, those with the shared ones, and the frames of the functions on them."""
 
     cells: int
     work: int
@@ -54,10 +54,10 @@ def memory_needed(targets: Sequence[Target]) -> Memory:
         )
         own_bytes = own * row + 3 * _ALIGNMENT  # with the flags, and room to align them
         cells, work = max(cells, own_bytes), max(work, own_bytes + shared * (row // layout.ways + 32))
-        # A kernel's rows, its callers' rows, and a step's factors and columns twice over, for spills.
+        # A kernel's rows, its callers' rows, and a step's factors and columns with room for spills.
         rows = max(len(packed.steps) + len(packed.outputs) for packed in target.kernels.values()) + 6
         leaves = layout.splitting.leaves * layout.leaf_limbs * layout.limb_bytes
-        frames = max(frames, (rows + 4) * row + 10 * leaves + _FRAME_SLACK)
+        frames = max(frames, (rows + 4) * row + layout.frame_leaves * leaves + _FRAME_SLACK)
     cores = most_cores(targets)
     return Memory(cells, work, -(-frames // 1024) * 1024, 128 * cores + 16384 if cores > 1 else 0)
 

@@ -33,6 +33,7 @@ class Layout(ABC):
     vector: ClassVar[int]  # the least `vector` setting that emits this backend
     ways: ClassVar[int] = 1  # rows that one vector holds
     rows_are_factors: ClassVar[bool] = True  # whether a step takes a row as it is
+    frame_leaves: ClassVar[int] = 10  # a step's stack, in factors
     limb_bytes: ClassVar[int]  # of a row
     condition: ClassVar[str]  # when the C preprocessor keeps the backend
 
