@@ -182,21 +182,17 @@ RT_INLINE rt_word rt_multiply_add(rt_word x, rt_word y, rt_word addend, rt_word 
 }
 
 #if RT_ASSEMBLY
-/* Repeats `body` for n words, with .Lword as the byte offset. */
-#define RT_EACH_WORD(body) ".set .Lword, 0\n.rept %c[n]\n" body ".set .Lword, .Lword + 8\n.endr\n"
-
-#define RT_CARRY_CHAIN(instruction, r_, a_, b_, n_)                                                \
-  do {                                                                                             \
-    rt_word word_;                                                                                 \
-    __asm__ volatile("xorl %k[w], %k[w]\n" RT_EACH_WORD("movq .Lword(%[a]), %[w]\n" instruction    \
-                                                        " .Lword(%[b]), %[w]\n"                    \
-                                                        "movq %[w], .Lword(%[r])\n")               \
-                     : [w] "=&r"(word_)                                                            \
-                     : [r] "r"(r_), [a] "r"(a_), [b] "r"(b_), [n] "n"(n_)                          \
-                     : "cc", "memory");                                                            \
+#define RT_CARRY_CHAIN(step, r, a, b, n)                         \
+  do {                                                           \
+    unsigned char carry_ = 0;                                    \
+    RT_UNROLL for (int i_ = 0; i_ < (n); i_++) {                 \
+      unsigned long long word_;                                  \
+      carry_ = step(carry_, (a)[i_], (b)[i_], &word_);           \
+      (r)[i_] = word_;                                           \
+    }                                                            \
   } while (0)
-#define RT_ADD(r, a, b, n) RT_CARRY_CHAIN("adcq", r, a, b, n)
-#define RT_SUBTRACT(r, a, b, n) RT_CARRY_CHAIN("sbbq", r, a, b, n)
+#define RT_ADD(r, a, b, n) RT_CARRY_CHAIN(_addcarry_u64, r, a, b, n)
+#define RT_SUBTRACT(r, a, b, n) RT_CARRY_CHAIN(_subborrow_u64, r, a, b, n)
 #else
 /* r = a + b, or a - b when `flip` is all ones. The carry comes from bit logic, never from a comparison. */
 RT_INLINE void rt_carry_chain(rt_word *r, const rt_word *a, const rt_word *b, rt_word flip, int n) {
@@ -3199,8 +3195,21 @@ RT_INLINE void scalar_make_positive(rt_int *r, const rt_int *a, const rt_word *b
   rt_add(r, a, &lift);
 }
 
+/* With adx, short numbers stay in registers if their products are inlined. */
+#define SCALAR_INLINES_WORDS (RT_ASSEMBLY && RT_WORDS <= 8 && rt_cpu_has(RT_CPU_ADX))
+
+RT_INLINE void scalar_words_product(int inlined, rt_long *t, const rt_int *a, const rt_int *b) {
+  if (inlined) rt_product_strips(t->word, a->word, b->word, 1);
+  else rt_unsigned_product(t, a, b);
+}
+
+RT_INLINE void scalar_words_reduce(int inlined, rt_int *r, rt_long *t) {
+  if (inlined) rt_reduce_strips(r, t, 1);
+  else rt_reduce(r, t);
+}
+
 /* r = a^2 / R. r may be a. */
-SCALAR_FUNCTION void scalar_sqr(rt_fp2 *r, const rt_fp2 *a, const rt_word *bias) {
+RT_INLINE void scalar_sqr_on(int inlined, rt_fp2 *r, const rt_fp2 *a, const rt_word *bias) {
   rt_int x[2], sum, difference;
   rt_long re, im;
   RT_UNROLL for (int k = 0; k < 2; k++) scalar_make_positive(&x[k], &a->part[k], bias);
@@ -3208,26 +3217,36 @@ SCALAR_FUNCTION void scalar_sqr(rt_fp2 *r, const rt_fp2 *a, const rt_word *bias)
   rt_subtract(&difference, &x[0], &x[1]);
   scalar_make_positive(&difference, &difference, bias);
   rt_add(&x[0], &x[0], &x[0]);
-  rt_unsigned_product(&im, &x[0], &x[1]);
-  rt_unsigned_product(&re, &sum, &difference);
-  rt_reduce(&r->part[1], &im);
-  rt_reduce(&r->part[0], &re);
+  scalar_words_product(inlined, &im, &x[0], &x[1]);
+  scalar_words_product(inlined, &re, &sum, &difference);
+  scalar_words_reduce(inlined, &r->part[1], &im);
+  scalar_words_reduce(inlined, &r->part[0], &re);
 }
 
 /* r = a * b / R, by Karatsuba's three products. r may be a or b. */
-SCALAR_FUNCTION void scalar_mul(rt_fp2 *r, const rt_fp2 *a, const rt_fp2 *b, const rt_word *a_bias, const rt_word *b_bias) {
+RT_INLINE void scalar_mul_on(int inlined, rt_fp2 *r, const rt_fp2 *a, const rt_fp2 *b, const rt_word *a_bias, const rt_word *b_bias) {
   rt_int x[3], y[3];
   rt_long t[3];
   RT_UNROLL for (int k = 0; k < 3; k++) {
     if (k < 2) scalar_make_positive(&x[k], &a->part[k], a_bias), scalar_make_positive(&y[k], &b->part[k], b_bias);
     else rt_add(&x[2], &x[0], &x[1]), rt_add(&y[2], &y[0], &y[1]);
   }
-  RT_UNROLL for (int k = 0; k < 3; k++) rt_unsigned_product(&t[k], &x[k], &y[k]);
+  RT_UNROLL for (int k = 0; k < 3; k++) scalar_words_product(inlined, &t[k], &x[k], &y[k]);
   RT_SUBTRACT(t[2].word, t[2].word, t[0].word, 2 * RT_WORDS);
   RT_SUBTRACT(t[0].word, t[0].word, t[1].word, 2 * RT_WORDS);
   RT_SUBTRACT(t[2].word, t[2].word, t[1].word, 2 * RT_WORDS);
-  rt_reduce(&r->part[0], &t[0]);
-  rt_reduce(&r->part[1], &t[2]);
+  scalar_words_reduce(inlined, &r->part[0], &t[0]);
+  scalar_words_reduce(inlined, &r->part[1], &t[2]);
+}
+
+SCALAR_FUNCTION void scalar_sqr(rt_fp2 *r, const rt_fp2 *a, const rt_word *bias) {
+  if (SCALAR_INLINES_WORDS) scalar_sqr_on(1, r, a, bias);
+  else scalar_sqr_on(0, r, a, bias);
+}
+
+SCALAR_FUNCTION void scalar_mul(rt_fp2 *r, const rt_fp2 *a, const rt_fp2 *b, const rt_word *a_bias, const rt_word *b_bias) {
+  if (SCALAR_INLINES_WORDS) scalar_mul_on(1, r, a, b, a_bias, b_bias);
+  else scalar_mul_on(0, r, a, b, a_bias, b_bias);
 }
 
 /* The integers (x, 1), not yet in the working form. One chunk holds all of x. */

@@ -18,8 +18,21 @@ RT_INLINE void be_make_positive(rt_int *r, const rt_int *a, const rt_word *bias)
   rt_add(r, a, &lift);
 }
 
+/* With adx, short numbers stay in registers if their products are inlined. */
+#define BE_INLINES_WORDS (RT_ASSEMBLY && RT_WORDS <= 8 && rt_cpu_has(RT_CPU_ADX))
+
+RT_INLINE void be_words_product(int inlined, rt_long *t, const rt_int *a, const rt_int *b) {
+  if (inlined) rt_product_strips(t->word, a->word, b->word, 1);
+  else rt_unsigned_product(t, a, b);
+}
+
+RT_INLINE void be_words_reduce(int inlined, rt_int *r, rt_long *t) {
+  if (inlined) rt_reduce_strips(r, t, 1);
+  else rt_reduce(r, t);
+}
+
 /* r = a^2 / R. r may be a. */
-BE_FUNCTION void be_sqr(rt_fp2 *r, const rt_fp2 *a, const rt_word *bias) {
+RT_INLINE void be_sqr_on(int inlined, rt_fp2 *r, const rt_fp2 *a, const rt_word *bias) {
   rt_int x[2], sum, difference;
   rt_long re, im;
   RT_UNROLL for (int k = 0; k < 2; k++) be_make_positive(&x[k], &a->part[k], bias);
@@ -27,26 +40,36 @@ BE_FUNCTION void be_sqr(rt_fp2 *r, const rt_fp2 *a, const rt_word *bias) {
   rt_subtract(&difference, &x[0], &x[1]);
   be_make_positive(&difference, &difference, bias);
   rt_add(&x[0], &x[0], &x[0]);
-  rt_unsigned_product(&im, &x[0], &x[1]);
-  rt_unsigned_product(&re, &sum, &difference);
-  rt_reduce(&r->part[1], &im);
-  rt_reduce(&r->part[0], &re);
+  be_words_product(inlined, &im, &x[0], &x[1]);
+  be_words_product(inlined, &re, &sum, &difference);
+  be_words_reduce(inlined, &r->part[1], &im);
+  be_words_reduce(inlined, &r->part[0], &re);
 }
 
 /* r = a * b / R, by Karatsuba's three products. r may be a or b. */
-BE_FUNCTION void be_mul(rt_fp2 *r, const rt_fp2 *a, const rt_fp2 *b, const rt_word *a_bias, const rt_word *b_bias) {
+RT_INLINE void be_mul_on(int inlined, rt_fp2 *r, const rt_fp2 *a, const rt_fp2 *b, const rt_word *a_bias, const rt_word *b_bias) {
   rt_int x[3], y[3];
   rt_long t[3];
   RT_UNROLL for (int k = 0; k < 3; k++) {
     if (k < 2) be_make_positive(&x[k], &a->part[k], a_bias), be_make_positive(&y[k], &b->part[k], b_bias);
     else rt_add(&x[2], &x[0], &x[1]), rt_add(&y[2], &y[0], &y[1]);
   }
-  RT_UNROLL for (int k = 0; k < 3; k++) rt_unsigned_product(&t[k], &x[k], &y[k]);
+  RT_UNROLL for (int k = 0; k < 3; k++) be_words_product(inlined, &t[k], &x[k], &y[k]);
   RT_SUBTRACT(t[2].word, t[2].word, t[0].word, 2 * RT_WORDS);
   RT_SUBTRACT(t[0].word, t[0].word, t[1].word, 2 * RT_WORDS);
   RT_SUBTRACT(t[2].word, t[2].word, t[1].word, 2 * RT_WORDS);
-  rt_reduce(&r->part[0], &t[0]);
-  rt_reduce(&r->part[1], &t[2]);
+  be_words_reduce(inlined, &r->part[0], &t[0]);
+  be_words_reduce(inlined, &r->part[1], &t[2]);
+}
+
+BE_FUNCTION void be_sqr(rt_fp2 *r, const rt_fp2 *a, const rt_word *bias) {
+  if (BE_INLINES_WORDS) be_sqr_on(1, r, a, bias);
+  else be_sqr_on(0, r, a, bias);
+}
+
+BE_FUNCTION void be_mul(rt_fp2 *r, const rt_fp2 *a, const rt_fp2 *b, const rt_word *a_bias, const rt_word *b_bias) {
+  if (BE_INLINES_WORDS) be_mul_on(1, r, a, b, a_bias, b_bias);
+  else be_mul_on(0, r, a, b, a_bias, b_bias);
 }
 
 /* The integers (x, 1), not yet in the working form. One chunk holds all of x. */

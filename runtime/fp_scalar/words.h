@@ -25,21 +25,17 @@ RT_INLINE rt_word rt_multiply_add(rt_word x, rt_word y, rt_word addend, rt_word 
 }
 
 #if RT_ASSEMBLY
-/* Repeats `body` for n words, with .Lword as the byte offset. */
-#define RT_EACH_WORD(body) ".set .Lword, 0\n.rept %c[n]\n" body ".set .Lword, .Lword + 8\n.endr\n"
-
-#define RT_CARRY_CHAIN(instruction, r_, a_, b_, n_)                                                \
-  do {                                                                                             \
-    rt_word word_;                                                                                 \
-    __asm__ volatile("xorl %k[w], %k[w]\n" RT_EACH_WORD("movq .Lword(%[a]), %[w]\n" instruction    \
-                                                        " .Lword(%[b]), %[w]\n"                    \
-                                                        "movq %[w], .Lword(%[r])\n")               \
-                     : [w] "=&r"(word_)                                                            \
-                     : [r] "r"(r_), [a] "r"(a_), [b] "r"(b_), [n] "n"(n_)                          \
-                     : "cc", "memory");                                                            \
+#define RT_CARRY_CHAIN(step, r, a, b, n)                         \
+  do {                                                           \
+    unsigned char carry_ = 0;                                    \
+    RT_UNROLL for (int i_ = 0; i_ < (n); i_++) {                 \
+      unsigned long long word_;                                  \
+      carry_ = step(carry_, (a)[i_], (b)[i_], &word_);           \
+      (r)[i_] = word_;                                           \
+    }                                                            \
   } while (0)
-#define RT_ADD(r, a, b, n) RT_CARRY_CHAIN("adcq", r, a, b, n)
-#define RT_SUBTRACT(r, a, b, n) RT_CARRY_CHAIN("sbbq", r, a, b, n)
+#define RT_ADD(r, a, b, n) RT_CARRY_CHAIN(_addcarry_u64, r, a, b, n)
+#define RT_SUBTRACT(r, a, b, n) RT_CARRY_CHAIN(_subborrow_u64, r, a, b, n)
 #else
 /* r = a + b, or a - b when `flip` is all ones. The carry comes from bit logic, never from a comparison. */
 RT_INLINE void rt_carry_chain(rt_word *r, const rt_word *a, const rt_word *b, rt_word flip, int n) {
