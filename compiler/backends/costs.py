@@ -39,18 +39,24 @@ def prices(chain: Chain, target: Target, costs: CostModel) -> Prices:
     return Prices(costs, costs.construct * start // (start + codomain))
 
 
+def unit_of(model: CostModel, given: Costs) -> Fraction:
+    """One unit of the model in the spec's own, going by the first entry that the spec gives."""
+    pairs = (
+        (given.mul, model.mul),
+        (given.eval[0] if given.eval else None, model.eval[0]),
+        (given.construct, model.construct),
+        (given.sync, model.sync),
+    )
+    return next((value / cost for value, cost in pairs if value), Fraction(1))
+
+
 def merge_costs(built_in: CostModel, given: Costs | None) -> CostModel:
     """An entry that the spec leaves out keeps its built-in ratio to the first one given."""
     if given is None:
         return built_in
-    pairs = [
-        (given.mul, built_in.mul),
-        (given.eval[0] if given.eval else None, built_in.eval[0]),
-        (given.construct, built_in.construct),
-        (given.sync, built_in.sync),
-    ]
-    unit = next((value / default for value, default in pairs if value), Fraction(1))
-    mul, _, construct, sync = (default * unit if value is None else value for value, default in pairs)
+    unit = unit_of(built_in, given)
+    pairs = (given.mul, built_in.mul), (given.construct, built_in.construct), (given.sync, built_in.sync)
+    mul, construct, sync = (default * unit if value is None else value for value, default in pairs)
     evals = given.eval or tuple(cost * unit for cost in built_in.eval)
     scale = lcm(*(Fraction(cost).denominator for cost in (mul, construct, sync, *evals)))
     return CostModel(

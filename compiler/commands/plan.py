@@ -107,16 +107,11 @@ def _chain_of(spec: ChainSpec) -> _Chain:
             "set p, or costs { mul = ...  eval = ... }",
         )
 
+    from ..backends.costs import unit_of
     from ..driver import chain_costs
 
     leaves, costs = chain_costs(spec)
-    pairs = [
-        (given.mul, costs.mul),
-        (given.eval[0] if given.eval else None, costs.eval[0]),
-        (given.construct, costs.construct),
-        (given.sync, costs.sync),
-    ]
-    unit = next((value / scaled for value, scaled in pairs if value), Fraction(1))
+    unit = unit_of(costs, given)
     model = f"the kernels of vector = {spec.vector}" + (", with the spec's costs" if spec.costs else "")
     return _Chain(spec.name, Problem(leaves, costs, spec.cores, spec.points), unit, model)
 
@@ -200,6 +195,10 @@ def _summary(chain: _Chain, plan: Plan) -> str:
     if problem.cores > 1 and plan.cost:
         one_core = plan_chain(problem.leaves, problem.costs, points=problem.points).cost
         lines["one core"] = f"{chain.amount(one_core)} (a speed-up of {one_core / plan.cost:.2f})"
+        if problem.costs.sync:
+            lines["note"] = (
+                "each shared round pays `sync` here; `build` emits code without rounds, which pays less"
+            )
     return "\n".join([_heading(chain, plan), *(f"  {label:<13}{text}" for label, text in lines.items())])
 
 
