@@ -81,13 +81,13 @@ def compile_library(spec: ChainSpec) -> Library:
         "rehearsal": rehearsal_tables(targets[-1]),
     }
     source, header = render_library(spec.name, spec_lines(spec), targets, values)
-    memory, p = memory_needed(targets), targets[0].layout.p
+    memory, layout = memory_needed(targets), targets[0].layout
     report = {
         "generator": f"isogc {__version__}",
         "name": spec.name,
         "kind": "chain",
-        "parameters": {"p": hex(p)} | {key: getattr(spec, key) for key in SETTINGS},
-        "fp_bytes": -(-p.bit_length() // 8),
+        "parameters": {"p": hex(layout.p)} | {key: getattr(spec, key) for key in SETTINGS},
+        "fp_bytes": layout.fp_bytes,
         "stack_bytes": memory.stack,
         "work_bytes": memory.work,
         "backends": {build.target.layout.name: _backend_report(build) for build in builds},

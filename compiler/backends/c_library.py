@@ -13,6 +13,7 @@ from .c_karatsuba import collect_function, karatsuba_constants
 from .c_kernel import kernel_function
 from .c_program import procedure_function
 from .ifma import Ifma
+from .layout import Layout
 from .scalar import Scalar
 from .select import Target
 
@@ -20,7 +21,7 @@ _ALIGNMENT = 64
 _FRAME_SLACK = 20480  # unoptimised, every intrinsic has stack slots of its own
 _WORD_SOURCES = ("cpu.h", "wipe.h", "fp_scalar/words.h", "fp_scalar/montgomery.h", "plain.h", "status.h")
 
-_TEMPLATES = Environment(
+TEMPLATES = Environment(
     loader=PackageLoader("isogc.templates", ""),
     undefined=StrictUndefined,
     trim_blocks=True,
@@ -73,10 +74,10 @@ def render_library(
     words = targets[-1].layout
     assert isinstance(words, Scalar), "every library has the scalar backend"
     solvers = sorted({s.function for s in targets[-1].program.statements() if isinstance(s, ir.Solve)})
-    cores = most_cores(targets)
+    cores, memory = most_cores(targets), memory_needed(targets)
     paths = (*_WORD_SOURCES, *(f"{solver}.h" for solver in solvers), *["team.h"] * (cores > 1))
-    internals = _TEMPLATES.get_template("internals.c.j2").render(
-        memory=memory_needed(targets),
+    internals = TEMPLATES.get_template("internals.c.j2").render(
+        memory=memory,
         failures=list(ir.Failure),
         platform=_source("platform.h"),
         constants=list(words.word_constants()),
@@ -89,17 +90,17 @@ def render_library(
         "name": name,
         "spec_lines": spec_lines,
         "upper": name.upper(),
-        "memory": memory_needed(targets),
+        "memory": memory,
         "layouts": [target.layout for target in targets],
         "cores": cores,
         "teams": [len(target.program.team) for target in targets],
         "counts": any(isinstance(target.layout, Ifma) for target in targets),
         "dispatch": _source("dispatch.h"),
-        "fp_bytes": -(-words.p.bit_length() // 8),
+        "fp_bytes": words.fp_bytes,
     }
-    header = _TEMPLATES.get_template("chain.h.j2").render(common)
+    header = TEMPLATES.get_template("chain.h.j2").render(common)
     # The public names stay out of the text until the internal ones have stepped aside.
-    source = _TEMPLATES.get_template("chain.c.j2").render(
+    source = TEMPLATES.get_template("chain.c.j2").render(
         common, internals=internals, spec_lines=["@spec@"], name="@name@", upper="@NAME@"
     )
     public = set(re.findall(rf"\b(?:{name}|{name.upper()})(?:_\w+)?\b", re.sub(r"(?s)/\*.*?\*/", "", header)))
@@ -123,7 +124,7 @@ def _backend_text(target: Target, words: Scalar) -> str:
         for name, packed in target.kernels.items()
         for ways in ((1, 2) if name in joined else (1,))
     )
-    text = _TEMPLATES.get_template("backend.c.j2").render(
+    text = TEMPLATES.get_template("backend.c.j2").render(
         layout=layout,
         constants=[
             *layout.form_constants(words),
@@ -143,6 +144,11 @@ def _backend_text(target: Target, words: Scalar) -> str:
         procedures=[procedure_function(p, layout.ways) for p in program.procedures if p.core is None],
         team=[procedure_function(procedure, layout.ways) for procedure in program.team],
     )
+    return named_for(layout, text)
+
+
+def named_for(layout: Layout, text: str) -> str:
+    """Gives the names that start with be_ or BE_ the backend's own prefix."""
     return re.sub(r"\bBE_", f"{layout.name.upper()}_", re.sub(r"\bbe_", f"{layout.name}_", text))
 
 

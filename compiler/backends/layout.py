@@ -90,6 +90,11 @@ class Layout(ABC):
         return self.modulus.p
 
     @property
+    def fp_bytes(self) -> int:
+        """Of an encoded element of Fp."""
+        return -(-self.p.bit_length() // 8)
+
+    @property
     def coefficients(self) -> int:
         return len(self.modulus.bases)
 

@@ -10,8 +10,7 @@ from .select import Target
 
 
 def rehearsal_tables(target: Target) -> list[Table]:
-    p = target.layout.p
-    size = -(-p.bit_length() // 8)
+    p, size = target.layout.p, target.layout.fp_bytes
 
     def arbitrary(label: str) -> int:
         return int.from_bytes(shake_128(label.encode()).digest(size), "little") % p

@@ -66,7 +66,7 @@ class Scalar(Layout):
     def word_constants(self) -> Iterator[Constant]:
         """What the runtime's plain elements read, whichever backend runs."""
         yield Define("RT_P_BITS", self.p.bit_length())
-        yield Define("RT_FP_BYTES", -(-self.p.bit_length() // 8))
+        yield Define("RT_FP_BYTES", self.fp_bytes)
         yield Define("RT_WORDS", self.limbs)
         yield Define("RT_ZERO_WORDS", self.zero_limbs)
         yield Define("RT_NEGATED_INVERSE", f"UINT64_C({self.negated_inverse:#x})", "-1 / p mod 2^64")

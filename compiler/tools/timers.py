@@ -7,7 +7,6 @@ length of a cycle measured just before and after it.
 import ctypes
 import math
 import platform
-import re
 import time
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace
@@ -15,8 +14,7 @@ from pathlib import Path
 from statistics import median
 from typing import NamedTuple
 
-from jinja2 import Environment, PackageLoader, StrictUndefined
-
+from ..backends.c_library import TEMPLATES, named_for
 from ..backends.c_program import procedure_function
 from ..driver import Build, Library
 from ..frontend.spec import ChainSpec
@@ -30,13 +28,6 @@ from .toolchain import Compiler
 _SAMPLE_NANOSECONDS = 3e5  # short calls are repeated until a sample dwarfs the clock's own cost
 _RUN_SECONDS = 2
 _FEWEST_ROUNDS, _MOST_ROUNDS = 5, 201
-
-_TEMPLATES = Environment(
-    loader=PackageLoader("isogc.templates", ""),
-    undefined=StrictUndefined,
-    trim_blocks=True,
-    lstrip_blocks=True,
-)
 
 
 class Sample(NamedTuple):
@@ -121,7 +112,7 @@ class Timers:
         ]
         files = dict(library.files)
         files[f"{spec.name}.inc"] = files.pop(f"{spec.name}.c")
-        files["timers.c"] = _TEMPLATES.get_template("bench.c.j2").render(
+        files["timers.c"] = TEMPLATES.get_template("bench.c.j2").render(
             name=spec.name, multipliers=MULTIPLIERS.values(), backends=backends
         )
         self.compiled = compile_chain(spec, files, compiler, ["-fopenmp"] * openmp)
@@ -172,7 +163,7 @@ def _probe_source(name: str, build: Build, probes: Sequence[Probe]) -> str:
     layout, entry = build.target.layout, build.target.program.procedure("chain")
     procedures = (replace(entry, name=f"probe_{p.name}", summary="A probe.", body=p.body) for p in probes)
     functions = [procedure_function(procedure, layout.ways) for procedure in procedures]
-    text = _TEMPLATES.get_template("calibrate.c.j2").render(
+    text = TEMPLATES.get_template("calibrate.c.j2").render(
         name=name, layout=layout, probes=zip(probes, functions, strict=True)
     )
-    return re.sub(r"\bbe_", f"{layout.name}_", text)
+    return named_for(layout, text)
