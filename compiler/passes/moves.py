@@ -5,7 +5,7 @@ the kernel point in the next. Cores share only boxes: a ring of isogenies, mailb
 """
 
 from collections.abc import Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Literal, NamedTuple
 
 
@@ -106,6 +106,19 @@ class Walk:
     def boxes(self, kind: str) -> int:
         sent = (move.box for move in sum(self.cores, ()) if isinstance(move, Send))
         return max((box.number + 1 for box in sent if box.kind == kind), default=0)
+
+
+def append_move(moves: list[Move], move: Move) -> None:
+    """A multiplication that goes on in place joins the one before it."""
+    last = moves[-1] if moves else None
+    if (
+        isinstance(move, Multiply)
+        and isinstance(last, Multiply)
+        and last.target == move.source == move.target
+    ):
+        moves[-1] = replace(last, times=last.times + move.times)
+    else:
+        moves.append(move)
 
 
 def pushes(curve: int, slots: Iterable[int]) -> list[Push]:

@@ -1,10 +1,9 @@
 """Gives each point of a one-core schedule a slot, and joins its tasks into moves."""
 
 from collections import Counter
-from dataclasses import replace
 from itertools import count
 
-from .moves import Codomain, Construct, Move, Multiply, Walk, pushes
+from .moves import Codomain, Construct, Move, Multiply, Walk, append_move, pushes
 from .schedule import Schedule, Task
 
 
@@ -26,11 +25,7 @@ def allocate(schedule: Schedule, leaves: int, points: int) -> Walk:
             else:
                 del slot_of[task.j - 1]
             slot_of[task.j] = target
-            last = moves[-1] if moves else None
-            if isinstance(last, Multiply) and last.target == source == target:
-                moves[-1] = replace(last, times=last.times + 1)
-            else:
-                moves.append(Multiply(target, source, 1, from_root=task.j == 1))
+            append_move(moves, Multiply(target, source, 1, from_root=task.j == 1))
         moves.append(Construct(curve, slot_of.pop(leaves - 1 - curve)))
         if curve == leaves - 1 or multiplications[curve + 1]:
             moves.append(Codomain(curve))

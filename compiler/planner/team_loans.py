@@ -69,12 +69,12 @@ class Loan:
     def deadline(self) -> int:
         return self.branches[0].due if self.branches else self.due
 
-    def family(self) -> Iterator[tuple["Loan", Branch]]:
+    def all_branches(self) -> Iterator[Branch]:
         """Every branch that stems from this loan, each after its parent."""
         pending = [self]
         while pending:
             loan = pending.pop()
-            yield from ((loan, branch) for branch in loan.branches)
+            yield from loan.branches
             pending += (branch.child for branch in loan.branches)
 
 

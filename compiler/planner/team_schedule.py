@@ -7,10 +7,10 @@ and returns it. A follower is played only when the leader needs something of it,
 
 from collections import defaultdict, deque
 from collections.abc import Callable
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from itertools import count
 
-from ..passes.moves import Box, Codomain, Construct, Move, Multiply, Receive, Send, Walk, pushes
+from ..passes.moves import Box, Codomain, Construct, Move, Multiply, Receive, Send, Walk, append_move, pushes
 from ..passes.prices import Prices
 from .team_loans import Branch, Loan, Row, Splits, Tactics, Use, plan_loan, strategy_rows
 
@@ -33,16 +33,8 @@ class _Core:
         self.unsignalled: list[_Message] = []
 
     def do(self, move: Move) -> None:
-        last = self.moves[-1] if self.moves else None
         self.clock += self.prices.of(move)
-        if (
-            isinstance(move, Multiply)
-            and isinstance(last, Multiply)
-            and last.target == move.source == move.target
-        ):
-            self.moves[-1] = replace(last, times=last.times + move.times)
-        else:
-            self.moves.append(move)
+        append_move(self.moves, move)
 
     def send(self, box: Box, slot: int = 0, quiet: bool = False) -> int:
         self.messages.append(_Message(box))
@@ -145,7 +137,6 @@ class _Leader(_Core):
         self.tactics, self.points = tactics, points
         self.followers = [_Follower(self) for _ in range(cores - 1)]
         self.home: dict[int, Row] = {}  # by slot
-        self.away = 0  # rows on loan
         self.published: dict[int, int] = {}  # each isogeny's message
         self.dues: set[int] = set()
         self.branches: defaultdict[int, list[Branch]] = defaultdict(list)  # by the curve that they need
@@ -174,12 +165,11 @@ class _Leader(_Core):
             loan.message = self.send(self.mailbox(len(self.messages)), row.slot, quiet=True)
             del self.home[row.slot]
             self.followers[loan.follower].arriving.append(loan)
-            branches = [branch for _, branch in loan.family()]
+            branches = list(loan.all_branches())
             for branch in branches:
                 self.branches[branch.curve].append(branch)
             self.dues.update(member.due for member in (loan, *(branch.child for branch in branches)))
             self.followers[loan.follower].owed += 1 + len(branches)
-            self.away += 1 + len(branches)
 
     def take_back(self, row: Row, curve: int, slot: int | None = None) -> None:
         """Then pushes the row through the isogenies since it was due."""
@@ -192,7 +182,7 @@ class _Leader(_Core):
                 self.receive(self.published[missed])
                 self.do(*pushes(missed, [row.slot]))
             self.followers[loan.follower].owed -= 1
-            row.loan, self.away = None, self.away - 1
+            row.loan = None
 
     def take_back_early(self, row: Row, curve: int) -> None:
         """If it is back already, so that its last pushes can share batches with the leader's other rows."""
@@ -261,7 +251,7 @@ def play(left: Splits, points: int, cores: int, prices: Prices, tactics: Tactics
         leader.do(Construct(curve, leaf.slot))
         del leader.home[leaf.slot]
         size = stack[-1].uses[0].size if stack else 0
-        if leader.away:
+        if any(follower.owed for follower in leader.followers):
             leader.share_isogeny(curve, pause_ahead=size > tactics.burst)
         if size != 1 or not curve or curve + 1 in leader.branches:
             leader.do(Codomain(curve))
