@@ -5,13 +5,13 @@ import os
 import signal
 import sys
 from collections.abc import Sequence
+from importlib import import_module
+from pkgutil import iter_modules
 
-from . import __version__
-from .commands import bench, build, calibrate, plan, presets
+from . import __version__, commands
 from .commands.common import CommandError
 from .frontend import SpecError
 
-_COMMANDS = (build, plan, bench, calibrate, presets)
 _BAD_INPUT = 2
 
 
@@ -43,6 +43,7 @@ def _parser() -> argparse.ArgumentParser:
     )
     parser.add_argument("--version", action="version", version=f"isogc {__version__}")
     subparsers = parser.add_subparsers(title="commands", metavar="COMMAND", required=True)
-    for command in _COMMANDS:
-        command.register(subparsers)
+    for module in iter_modules(commands.__path__):
+        if register := getattr(import_module(f".{module.name}", commands.__name__), "register", None):
+            register(subparsers)
     return parser

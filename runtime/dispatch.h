@@ -1,3 +1,4 @@
+/* Picks a backend, and runs its entries. */
 #define RT_BACKENDS_END (rt_backends + sizeof rt_backends / sizeof *rt_backends)
 
 static const rt_backend *_Atomic rt_chosen;
@@ -20,4 +21,37 @@ RT_FUNCTION int rt_use_backend(const char *name) {
   return 0;
 }
 
-RT_INLINE void *rt_aligned(void *work) { return (char *)work + (-(uintptr_t)work & 63); }
+/* A backend's work space starts with its call. */
+RT_FUNCTION void rt_run_code(const rt_code *code, int entry, void *work, const rt_buffers *buffers, size_t first,
+                             int count, int *status) {
+  rt_call *call = rt_aligned(work);
+  *call = (rt_call){.buffers = buffers, .first = first, .count = count};
+  code->entries[entry](call);
+  for (int lane = 0; lane < count; lane++) status[lane] = rt_reveal(call, lane);
+  rt_wipe(call, code->bytes);
+}
+
+/* One instance, on RT_WORK_BYTES of work space. Returns its status. */
+RT_FUNCTION int rt_run(int entry, void *work, const rt_buffers *buffers) {
+  int status;
+  RT_START_CALL();
+  rt_run_code(&rt_current_backend()->single, entry, work, buffers, 0, 1, &status);
+  rt_wipe_traces();
+  return status;
+}
+
+RT_FUNCTION int rt_selftest(void *work) {
+  uint8_t results[sizeof rt_rehearsal_results];
+  const rt_buffers buffers = {.results = RT_BUFFER(results, 0), .seeds = RT_BUFFER(rt_rehearsal_seeds, 0)};
+  for (const rt_backend *backend = rt_backends; backend < RT_BACKENDS_END; backend++) {
+    for (int batched = 0; batched < 2 && rt_cpu_has(backend->needs); batched++) {
+      const rt_code *code = batched ? &backend->batch : &backend->single;
+      int status = 0;
+      if (!code->instances) continue;
+      memset(results, 0, sizeof results);
+      rt_run_code(code, RT_ENTRY_rehearse, work, &buffers, 0, 1, &status);
+      if (status || memcmp(results, rt_rehearsal_results, sizeof results)) return RT_ERROR_SELFTEST;
+    }
+  }
+  return 0;
+}

@@ -80,7 +80,7 @@ RT_FUNCTION void rt_invert(rt_int *x) {
 }
 
 /* Replaces x by its inverse, and returns whether it has one. */
-RT_FUNCTION rt_word rt_inverse(rt_fp2 *x) {
+RT_FUNCTION rt_word rt_inverse(rt_element *x) {
   rt_int scale;
   rt_norm(&scale, x);
   const rt_word exists = ~rt_is_zero(&scale);

@@ -22,7 +22,9 @@ RT_INLINE rt_word rt_is_zero(const rt_int *x) {
   return rt_zero_mask(any);
 }
 
-RT_INLINE rt_word rt_fp2_is_zero(const rt_fp2 *x) { return rt_is_zero(&x->part[0]) & rt_is_zero(&x->part[1]); }
+RT_FUNCTION rt_word rt_element_is_zero(const rt_element *x) {
+  return rt_is_zero(&x->part[0]) & rt_is_zero(&x->part[RT_PARTS - 1]);
+}
 
 /* Copies `size` bytes, a multiple of 8, if the mask is set. */
 RT_FUNCTION void rt_select(void *target, const void *source, size_t size, rt_word mask) {
@@ -36,10 +38,10 @@ RT_FUNCTION void rt_select(void *target, const void *source, size_t size, rt_wor
 }
 
 /* Returns whether both parts are below p. A part that is not becomes zero. */
-RT_FUNCTION rt_word rt_decode(rt_fp2 *x, const uint8_t *bytes) {
+RT_FUNCTION rt_word rt_decode(rt_element *x, const uint8_t *bytes) {
   const rt_int p = rt_constant(rt_p);
   rt_word valid = ~(rt_word)0;
-  for (rt_int *part = x->part; part < x->part + 2; part++, bytes += RT_FP_BYTES) {
+  for (rt_int *part = x->part; part < x->part + RT_PARTS; part++, bytes += RT_FP_BYTES) {
     rt_int difference;
     *part = rt_zero;
     for (int i = 0; i < RT_FP_BYTES; i++) part->word[i / 8] |= (rt_word)bytes[i] << 8 * (i % 8);
@@ -51,8 +53,8 @@ RT_FUNCTION rt_word rt_decode(rt_fp2 *x, const uint8_t *bytes) {
   return valid;
 }
 
-RT_FUNCTION void rt_encode(uint8_t *bytes, const rt_fp2 *x) {
-  for (const rt_int *part = x->part; part < x->part + 2; part++, bytes += RT_FP_BYTES)
+RT_FUNCTION void rt_encode(uint8_t *bytes, const rt_element *x) {
+  for (const rt_int *part = x->part; part < x->part + RT_PARTS; part++, bytes += RT_FP_BYTES)
     for (int i = 0; i < RT_FP_BYTES; i++) bytes[i] = (uint8_t)(part->word[i / 8] >> 8 * (i % 8));
 }
 
@@ -79,7 +81,7 @@ RT_FUNCTION void rt_from_limbs(rt_int *x, const int64_t *limb, int count, int ra
 }
 
 /* r = (re^2 + im^2) / R, plain. */
-RT_FUNCTION void rt_norm(rt_int *r, const rt_fp2 *x) {
+RT_FUNCTION void rt_norm(rt_int *r, const rt_element *x) {
   rt_long sum, square;
   rt_product(&sum, &x->part[0], &x->part[0]);
   rt_product(&square, &x->part[1], &x->part[1]);

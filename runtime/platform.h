@@ -50,6 +50,10 @@
 /* Makes the optimiser forget what it has loaded. */
 #define RT_FENCE() __asm__ volatile("" ::: "memory")
 
+#ifdef ISOGC_COUNT
+static _Thread_local uint64_t rt_counts[4];
+#endif
+
 #ifdef ISOGC_DECLASSIFY
 void ISOGC_DECLASSIFY(void *data, size_t size);
 #define RT_DECLASSIFY(data, size) ISOGC_DECLASSIFY(data, size)

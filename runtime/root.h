@@ -27,8 +27,8 @@ RT_INLINE void rt_negate_if(rt_int *x, rt_word mask) {
 }
 
 /* Whether root^2 = x. */
-RT_FUNCTION rt_word rt_is_root(const rt_fp2 *root, const rt_fp2 *x) {
-  rt_fp2 left, right, error;
+RT_FUNCTION rt_word rt_is_root(const rt_element *root, const rt_element *x) {
+  rt_element left, right, error;
   rt_add(&left.part[0], &root->part[0], &root->part[1]);
   rt_subtract(&right.part[0], &root->part[0], &root->part[1]);
   rt_add(&left.part[1], &root->part[0], &root->part[0]);
@@ -37,15 +37,15 @@ RT_FUNCTION rt_word rt_is_root(const rt_fp2 *root, const rt_fp2 *x) {
     rt_plain_product(&error.part[k], &left.part[k], &right.part[k]);
     rt_subtract(&error.part[k], &error.part[k], &x->part[k]);
   }
-  return rt_fp2_is_zero(&error);
+  return rt_element_is_zero(&error);
 }
 
 /* Replaces x by the root whose first nonzero part is even, or by zero; returns whether it has a root.
  * The root's parts square to (n + re) / 2 and (n - re) / 2, where n is one of the roots of x's norm. */
-RT_FUNCTION rt_word rt_root(rt_fp2 *x) {
+RT_FUNCTION rt_word rt_root(rt_element *x) {
   const rt_int r_squared = rt_constant(rt_r_squared), two = {{2}}, one = {{1}};
   rt_int n, half = two;
-  rt_fp2 root, found = {{rt_zero, rt_zero}};
+  rt_element root, found = {{rt_zero, rt_zero}};
   rt_word exists = 0;
   rt_invert(&half);
   rt_norm(&n, x);

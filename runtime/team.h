@@ -1,15 +1,12 @@
-/* Runs the per-core functions on OpenMP threads. Whenever a team cannot be had, or does not keep up,
- * the caller runs the one-core code instead: that choice depends on the machine, never on a secret. */
-#if defined(_OPENMP) && !defined(ISOGC_COUNT)
-#define RT_TEAMS 1
-#include <omp.h>
-#include <pthread.h>
+/* Runs a function on each of several cores, which wait for each other's signals.
+ * Whenever such a team cannot be had, or does not keep up, the caller runs the one-core code instead. */
+#if RT_TEAMS
 #include <sched.h>
 
 #ifndef ISOGC_PATIENCE
 #define ISOGC_PATIENCE 0.004 /* seconds that a leader waits for each core, beyond what the work explains */
 #endif
-#define RT_NO_TEAM 1          /* a status: nothing was written */
+#define RT_NO_TEAM 1          /* what a core returns when the team is abandoned */
 
 /* Two cache lines, since CPUs fetch them in pairs. */
 typedef struct { _Alignas(128) atomic_int level; } rt_flag;
@@ -21,19 +18,10 @@ typedef struct {
   double waited; /* by the leader */
 } rt_team;
 
-typedef int rt_core_function(rt_team *team, int core, void *call);
+typedef int rt_core_function(rt_team *team, void *work);
 
-static atomic_int rt_team_threads; /* in all running teams */
-static atomic_int rt_team_rest;    /* calls left before the next try */
-static atomic_int rt_team_stalls;  /* each recent one doubles the rest, from 64 calls up to 4096 */
-static atomic_int rt_forked;
-
-/* A forked child has none of its parent's threads, but libgomp would wait for them. */
-static void rt_note_fork(void) { atomic_store(&rt_forked, 1); }
-
-__attribute__((__constructor__)) static void rt_watch_forks(void) {
-  if (pthread_atfork(NULL, NULL, rt_note_fork)) rt_note_fork();
-}
+static atomic_int rt_team_rest;   /* calls left before the next try */
+static atomic_int rt_team_stalls; /* each recent one doubles the rest, from 64 calls up to 4096 */
 
 RT_INLINE int rt_reached(rt_flag *flag, int level) {
   return atomic_load_explicit(&flag->level, memory_order_acquire) >= level;
@@ -78,44 +66,41 @@ RT_FUNCTION void rt_prefetch(const void *data, size_t size, int writing) {
 #define RT_WAIT(other, level) \
   if (!rt_reached(&team->flags[other], level) && !rt_wait_long(team, !core, &team->flags[other], level)) return RT_NO_TEAM
 
-/* The counter's accesses repeat what OpenMP's fork and join promise, in a form that ThreadSanitizer sees. */
-RT_FUNCTION void rt_join_team(rt_team *team, rt_core_function *run, void *call, int *status) {
-  const int core = omp_get_thread_num();
-  (void)atomic_load(&rt_team_threads);
-  if (omp_get_num_threads() == team->cores) {
-    const int result = run(team, core, call);
-    if (!core) *status = result;
-  }
-  atomic_fetch_add(&rt_team_threads, 0);
+typedef struct { rt_team team; rt_core_function *const *run; void *work; int outcome; rt_head head; } rt_teamwork;
+
+static void rt_follow(void *work, void *context, int core, RT_UNUSED int cores) {
+  rt_teamwork *job = context;
+  job->run[core](&job->team, work);
 }
 
-/* Nothing but the call is here: this region's hidden reads come before any access that a sanitizer sees. */
-__attribute__((__no_sanitize__("thread"))) RT_FUNCTION void rt_fork(rt_team *team, int cores, rt_core_function *run,
-                                                                     void *call, int *status) {
-#pragma omp parallel num_threads(cores) firstprivate(team, run, call, status)
-  rt_join_team(team, run, call, status);
+static void rt_team_thread(void *context, int core, int cores) {
+  rt_teamwork *job = context;
+  if (cores != job->team.cores) return;
+  if (core) rt_help(&job->head, rt_follow, job, core, cores);
+  else job->outcome = job->run[0](&job->team, job->work);
 }
 
-/* Returns the leader's status, or RT_NO_TEAM. */
-RT_FUNCTION int rt_run_team(int cores, rt_core_function *run, void *call) {
-  if (cores < 2 || atomic_load(&rt_forked) || omp_in_parallel() || omp_get_max_threads() < 2) return RT_NO_TEAM;
-  if (atomic_load(&rt_team_rest) > 0) return atomic_fetch_sub(&rt_team_rest, 1), RT_NO_TEAM;
-  const int processors = omp_get_num_procs();
-  rt_team team = {.cores = cores, .spins = cores <= processors ? 2048 : 8, .started = omp_get_wtime()};
-  int status = RT_NO_TEAM;
-  /* One team may outnumber the processors, since the spec asks for it; further ones may not. */
-  const int others = atomic_fetch_add(&rt_team_threads, cores);
-  if (processors > 1 && (!others || others + cores <= processors)) rt_fork(&team, cores, run, call, &status);
-  atomic_fetch_sub(&rt_team_threads, cores);
-  const int stalls = atomic_load(&rt_team_stalls);
-  if (rt_reached(&team.abandoned, 1)) {
+/* Returns whether the team did the work. */
+RT_FUNCTION int rt_run_team(void *work, size_t head_bytes, int cores, rt_core_function *const *run) {
+  if (!rt_may_use_threads()) return 0;
+  if (atomic_load(&rt_team_rest) > 0) return atomic_fetch_sub(&rt_team_rest, 1), 0;
+  rt_teamwork job = {.team = {.cores = cores, .spins = cores <= rt_processors(0) ? 2048 : 8, .started = omp_get_wtime()},
+                     .run = run, .work = work, .outcome = RT_NO_TEAM};
+  memcpy(job.head.bytes, work, job.head.size = head_bytes);
+  rt_run_threads(cores, rt_team_thread, &job);
+  const int stalls = atomic_load(&rt_team_stalls), done = job.outcome != RT_NO_TEAM;
+  if (rt_reached(&job.team.abandoned, 1)) {
     atomic_store(&rt_team_rest, 64 << stalls);
     atomic_store(&rt_team_stalls, stalls + (stalls < 6));
-  } else if (stalls && status != RT_NO_TEAM) {
+  } else if (stalls && done) {
     atomic_store(&rt_team_stalls, stalls - 1);
   }
-  return status;
+  if (done) rt_note_cores(0, cores);
+  else memcpy(work, job.head.bytes, head_bytes);
+  return done;
 }
+
+#define RT_TEAM(work, head_bytes, cores, ...) rt_run_team(work, head_bytes, cores, (rt_core_function *const[]){__VA_ARGS__})
 #else
-#define RT_TEAMS 0
+#define RT_TEAM(...) 0
 #endif

@@ -17,13 +17,20 @@ __attribute__((__target__("avx512f"))) RT_FUNCTION void rt_wipe_high_registers(v
 }
 #endif
 
-/* The stack that it overwrites is what the caller's finished callees used. */
-RT_FUNCTION void rt_wipe_traces(void) {
-  unsigned char frames[RT_FRAME_BYTES];
+RT_INLINE void rt_wipe_registers(void) {
 #if RT_X86
   if (rt_cpu_has(RT_CPU_AVX512)) rt_wipe_high_registers();
   if (rt_cpu_has(RT_CPU_AVX2)) __asm__ volatile("vzeroall" ::: RT_LOW_REGISTERS);
   else __asm__ volatile(".irp n, 0,1,2,3,4,5,6,7,8,9,10,11,12,13,14,15\npxor %%xmm\\n, %%xmm\\n\n.endr" ::: RT_LOW_REGISTERS);
 #endif
-  rt_wipe(frames, sizeof frames);
 }
+
+/* The stack that such a function overwrites is what its caller's finished callees used. */
+#define RT_WIPE_FUNCTION(name, bytes) \
+  RT_FUNCTION void name(void) {       \
+    unsigned char frames[bytes];      \
+    rt_wipe_registers();              \
+    rt_wipe(frames, sizeof frames);   \
+  }
+
+RT_WIPE_FUNCTION(rt_wipe_traces, RT_FRAME_BYTES)

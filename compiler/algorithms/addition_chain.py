@@ -3,7 +3,7 @@
 from math import gcd, isqrt
 
 from ..formulas import montgomery
-from ..ir.program import Cell, Statement, apply
+from ..ir.statements import Cell, Statement, apply
 from ..ir.trace import trace
 
 DOUBLE, ADD = trace(montgomery.x_double), trace(montgomery.x_add)

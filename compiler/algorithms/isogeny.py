@@ -6,7 +6,9 @@ They work on the array `point` and the cell `curve`. Each degree gives the same 
 from dataclasses import dataclass, replace
 
 from ..formulas import isogenies, pairs
-from ..ir.program import Apply, Call, Cell, Copy, Each, Index, Loop, Procedure, Statement, Var, apply
+from ..ir.numbers import Number, Var
+from ..ir.program import Procedure
+from ..ir.statements import Apply, Call, Cell, Copy, Each, Loop, Statement, apply
 from ..ir.trace import trace
 from .addition_chain import DOUBLE, multiply_by
 
@@ -41,18 +43,18 @@ class Degree:
         )
         return tuple(Procedure(f"{name}_{n}", summary, names, body) for name, summary, names, body in table)
 
-    def start(self, leaf: Index) -> Call:
+    def start(self, leaf: Number) -> Call:
         return Call(f"start_{self.degree}", (leaf, *self._last_arguments))
 
     def move_curve(self) -> tuple[Call, ...]:
         return (Call(f"move_curve_{self.degree}"),) if self.codomain else ()
 
-    def push(self, start: Index, stop: Index) -> Call:
+    def push(self, start: Number, stop: Number) -> Call:
         return Call(f"push_{self.degree}", (start, stop, *self._last_arguments))
 
-    def ring(self, at: Index) -> tuple[Cell, ...]:
+    def ring(self, at: Number) -> tuple[Cell, ...]:
         """The shared cells that hold one isogeny."""
-        return tuple(Cell(f"ring_{cell.name}", at, shared=True) for cell in self.state)
+        return tuple(Cell(f"ring_{cell.name}", at, "box") for cell in self.state)
 
     def publish(self, at: int) -> Call:
         return Call(f"publish_{self.degree}", (at,))
@@ -66,20 +68,20 @@ class Degree:
 
 
 def multiplication(prime: int) -> tuple[Procedure, ...]:
-    """Procedures that end with multiply(to, from, times)."""
-    parameters = ("to", "from")
+    """Procedures that end with multiply_PRIME(to, from, times)."""
+    parameters, name = ("to", "from"), f"multiply_{prime}"
     once = (
         (apply(DOUBLE, _TARGET, _SOURCE, CURVE),)
         if prime == 2
         else multiply_by(prime, _TARGET, _SOURCE, CURVE)
     )
     repeated = (
-        Call("multiply_once", (Var("to"), Var("from"))),
-        Loop("i", 1, Var("times"), (Call("multiply_once", (Var("to"), Var("to"))),)),
+        Call(f"{name}_once", (Var("to"), Var("from"))),
+        Loop("i", 1, Var("times"), (Call(f"{name}_once", (Var("to"), Var("to"))),)),
     )
     return (
-        Procedure("multiply_once", f"point[to] = [{prime}]point[from].", parameters, once),
-        Procedure("multiply", f"point[to] = [{prime}^times]point[from].", (*parameters, "times"), repeated),
+        Procedure(f"{name}_once", f"point[to] = [{prime}]point[from].", parameters, once),
+        Procedure(name, f"point[to] = [{prime}^times]point[from].", (*parameters, "times"), repeated),
     )
 
 

@@ -1,11 +1,12 @@
 """A first step whose kernel may hold (0, 0). The kernel is secret, so both ways are computed."""
 
 from ..formulas import origin
-from ..ir.program import Cell, Copy, Loop, Solve, Statement, Var, apply
+from ..ir.numbers import Secret, Var
+from ..ir.statements import Cell, Copy, Loop, Solve, Statement, apply
 from ..ir.trace import trace
 from .isogeny import CURVE, Degree
 
-ABOVE_ORIGIN = "above_origin"
+ABOVE_ORIGIN, _IS_SQUARE = Secret("above_origin"), Secret("is_square")
 _OTHER_CURVE, _OTHER_IMAGE, _POINT = Cell("origin_curve"), Cell("origin_image"), Cell("point", Var("i"))
 _KERNEL, _SHIFT = Cell("origin_kernel"), Cell("shift")
 
@@ -21,7 +22,7 @@ def push(step: Degree, first: int, stop: int, a: Cell) -> Statement:
         evaluate = apply(trace(origin.origin_evaluate_4), _OTHER_IMAGE, _POINT, _KERNEL, _OTHER_CURVE)
     else:
         evaluate = apply(trace(origin.origin_evaluate_2), _OTHER_IMAGE, _POINT, _SHIFT, a)
-    both_ways = (evaluate, step.push(Var("i"), Var("i", 1)), Copy(_POINT, _OTHER_IMAGE, ABOVE_ORIGIN))
+    both_ways = (evaluate, step.push(Var("i"), Var("i") + 1), Copy(_POINT, _OTHER_IMAGE, ABOVE_ORIGIN))
     return Loop("i", first, stop, both_ways)
 
 
@@ -38,9 +39,9 @@ def _start_2(a: Cell) -> tuple[Statement, ...]:
     ]
     for candidate in reversed(candidates):
         prepare += [
-            Solve("root", "is_square", root, candidate, 1),
+            Solve("root", _IS_SQUARE, root, candidate, 1),
             apply(trace(origin.origin_shift_2), offer, candidate, root),
-            Copy(_SHIFT, offer, None if candidate == candidates[-1] else "is_square"),
+            Copy(_SHIFT, offer, None if candidate == candidates[-1] else _IS_SQUARE),
         ]
     prepare.append(apply(trace(origin.origin_codomain_2), _OTHER_CURVE, _SHIFT, a))
     return tuple(prepare)

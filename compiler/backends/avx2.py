@@ -5,8 +5,9 @@ from dataclasses import dataclass, replace
 from typing import Self
 
 from ..passes.bounds import Bound, Operand, Overflow
-from .c_constants import Constant, Define, Table
-from .layout import Layout
+from .c_constants import Constant, Define, Function, Table
+from .c_karatsuba import collect_function, karatsuba_constants
+from .layout import Layout, Shape
 from .modulus import Modulus, polynomial_moduli
 
 _RADIXES = range(30, 23, -1)
@@ -24,12 +25,12 @@ class Avx2(Layout):
     vector = 4
     rows_are_factors = False
     frame_leaves = 6
-    limb_bytes = 32
+    limb_type = "int32_t"
     sources = ("fp_avx2/vector.h", "fp_avx2/reduce.h", "fp_avx2/steps.h", "lanes.h")
     condition = "RT_X86"
 
     @classmethod
-    def candidates(cls, p: int) -> Iterator[Self]:
+    def candidates(cls, p: int, shape: Shape) -> Iterator[Self]:
         for modulus in (Modulus((p + 1,)), *polynomial_moduli(p, (2, 3, 4, 5, 6, 8))):
             count, bits = len(modulus.bases), max(modulus.bases).bit_length()
             for radix in _RADIXES:
@@ -38,7 +39,7 @@ class Avx2(Layout):
                     fewest = max(-(-(bits - 2) // (radix * pieces)), 1)  # the top limb may run over
                     for leaf in range(fewest, min(fewest + 1, _LONGEST_LEAF) + 1):
                         for digits in (leaf * pieces, leaf * pieces + 1):
-                            layout = cls(modulus, radix, leaf * pieces, digits, blocks)
+                            layout = cls(modulus, radix, leaf * pieces, digits, blocks, shape)
                             if count == 1 or (layout.zero_limbs and layout._by_columns):
                                 yield layout
 
@@ -124,8 +125,12 @@ class Avx2(Layout):
         reduction = max(sum(map(abs, row)) for row in self.base_limbs) << self.radix + self._cuts_carries
         return 2 * weight * column + reduction + (1 << 64 - self.radix) + _INT32
 
+    def helper_functions(self) -> list[Function]:
+        return [collect_function(self)]
+
     def constants(self) -> Iterator[Constant]:
         yield from self.lane_constants()
+        yield from karatsuba_constants(self)
         yield Define("BE_BLOCKS", self.blocks)
         yield Define("BE_LEAF_LIMBS", self.leaf_limbs)
         yield Define("BE_REDUCE_BY_COLUMNS", int(self._by_columns))

@@ -1,4 +1,4 @@
-"""Macros and tables, as the C that defines them."""
+"""Macros, tables and functions, as the C that defines them."""
 
 import textwrap
 from dataclasses import dataclass
@@ -48,3 +48,17 @@ class Table:
 
 
 Constant = Define | Table
+
+
+@dataclass(frozen=True)
+class Function:
+    """For a template to lay out. With a condition, only the preprocessor's yes keeps it."""
+
+    comment: str
+    signature: str
+    body: tuple[str, ...]
+    condition: str = ""
+
+
+def kernel_name(name: str, width: int) -> str:
+    return f"be_{name}" + (f"_x{width}" if width > 1 else "")

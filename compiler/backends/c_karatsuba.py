@@ -2,8 +2,7 @@
 
 from collections import defaultdict
 
-from .c_constants import Constant, Define, Table
-from .c_kernel import Function
+from .c_constants import Constant, Define, Function, Table
 from .karatsuba import additions
 from .layout import Layout
 

@@ -1,22 +1,13 @@
 """Prints a packed kernel as a C function: on whole vectors, or slot by slot for the scalar backend."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
 
 from ..ir.packed import Gather, Layer, PackedKernel, Step
 from ..passes.bounds import StepBounds
+from .c_constants import Function, kernel_name
 from .layout import Layout
 
 _FACTORS = ("lhs", "rhs")
-
-
-@dataclass(frozen=True)
-class Function:
-    """A C function, for a template to lay out."""
-
-    comment: str
-    signature: str
-    body: tuple[str, ...]
 
 
 def kernel_function(
@@ -26,7 +17,7 @@ def kernel_function(
     printer = (_SlotPrinter if layout.vector == 1 else _VectorPrinter)(packed, layout, ways)
     lines = []
     for step, step_bounds in zip(packed.steps, bounds, strict=True):
-        products = ", ".join(str(product) for product in step.products if product)
+        products = ", ".join(str(product) for product in step.products + step.beside if product)
         lines.append(f"/* {products}; {step_note(step_bounds, layout)} */")
         lines += printer.step(step, step_bounds)
     outputs = {
@@ -37,15 +28,11 @@ def kernel_function(
         lines += printer.outputs(outputs)
     declared = (("be_row", printer.locals), ("be_factor", printer.factors))
     lines[:0] = [f"{c_type} {', '.join(names)};" for c_type, names in declared if names]
-    parameters = [f"be_row *{output.name}" for output in kernel.outputs]
+    parameters = [f"be_{'sum' if kernel.terms else 'row'} *{output.name}" for output in kernel.outputs]
     parameters += [f"const be_row *{source.name}" for source in kernel.inputs]
     name = kernel_name(kernel.name, ways)
-    steps = f" Steps: {packed.shape}{', on two joined rows' * (ways > 1)}." if packed.steps else ""
+    steps = f" Steps: {packed.shape}{f', in {ways} ways' * (ways > 1)}." if packed.steps else ""
     return Function(kernel.summary + steps, f"BE_FUNCTION void {name}({', '.join(parameters)})", tuple(lines))
-
-
-def kernel_name(name: str, ways: int) -> str:
-    return f"be_{name}" + (f"_x{ways}" if ways > 1 else "")
 
 
 def step_note(bounds: StepBounds, layout: Layout) -> str:
@@ -70,8 +57,15 @@ class _Printer:
         self.factors: dict[str, None] = {}
         self.pointers = {row.name: row.name for row in packed.kernel.inputs}
         self.direct = None  # the output that the last step writes in place
+        self.summed = packed.steps[-1] if packed.kernel.terms else None
+        # The way that each output comes from, if the ways run different kernels.
+        self.output_ways = {
+            o.name: way for way, half in enumerate(packed.kernel.halves) for o in half.outputs
+        }
         if len(packed.outputs) == 1 and packed.steps and packed.outputs[0].whole_row == packed.steps[-1].row:
             self.direct = self.pointers[packed.steps[-1].row] = packed.kernel.outputs[0].name
+        if self.summed and not (self.direct and self.summed.right):
+            raise ValueError(f"{packed.kernel.name} must end in a pair of products, and give just those")
 
     def pointer(self, row: str) -> str:
         if row not in self.pointers:
@@ -95,16 +89,22 @@ class _VectorPrinter(_Printer):
             yield f"BE_FACTOR({name}, {form}, {int(operand.carry)}, {self._sum(gather)});"
             arguments.append(f"&{name}")
         arguments += _biases(bounds)
-        function = kernel_name("mul", self.ways) if step.right else "be_sqr"
+        function = kernel_name(
+            "add_product" if step is self.summed else "mul" if step.right else "sqr", self.ways
+        )
         yield f"{function}({self.pointer(step.row)}, {', '.join(arguments)});"
 
     def outputs(self, gathers: dict[str, Gather]) -> Iterator[str]:
         yield "BE_EACH_LIMB(j) {"
-        yield from (f"  const be_vec new_{name} = {self._sum(gather)};" for name, gather in gathers.items())
+        for name, gather in gathers.items():
+            total, way = self._sum(gather), self.output_ways.get(name)
+            yield f"  const be_vec new_{name} = {total if way is None else f'be_from_way({total}, {way})'};"
         yield from (f"  {name}->limb[j] = new_{name};" for name in gathers)
         yield "}"
 
     def _sum(self, gather: Gather) -> str:
+        if gather.beside:
+            return f"be_alternate({', '.join(map(self._sum, gather.sides))})"
         total = ""
         for layer in gather.layers:
             signs = [pick.sign if (pick := layer[slot]) else 0 for slot in gather.slots]

@@ -1,159 +1,136 @@
-"""Assembles the runtime and each backend's functions into NAME.c and NAME.h."""
+"""Assembles the runtime, each backend's functions and a scheme's templates into NAME.c and NAME.h."""
 
 import re
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
-from importlib.resources import files
+from functools import cached_property
 
-from jinja2 import Environment, PackageLoader, StrictUndefined
-
-from ..ir import program as ir
-from .c_constants import Table
-from .c_karatsuba import collect_function, karatsuba_constants
-from .c_kernel import kernel_function
-from .c_program import procedure_function
-from .ifma import Ifma
-from .layout import Layout
+from .. import __version__
+from ..frontend.printer import spec_lines
+from ..frontend.spec import Spec
+from ..ir import statements as ir
+from .c_backend import TEMPLATES, backend_text, runtime_source
+from .memory import Memory, memory_needed
+from .rehearsal import rehearsal_tables
 from .scalar import Scalar
 from .select import Target
 
-_ALIGNMENT = 64
-_FRAME_SLACK = 20480  # unoptimised, every intrinsic has stack slots of its own
-_WORD_SOURCES = ("cpu.h", "wipe.h", "fp_scalar/words.h", "fp_scalar/montgomery.h", "plain.h", "status.h")
+STACK_LIMIT = 128 * 1024  # a function that needs more has a twin that takes its work space
 
-TEMPLATES = Environment(
-    loader=PackageLoader("isogc.templates", ""),
-    undefined=StrictUndefined,
-    trim_blocks=True,
-    lstrip_blocks=True,
-    keep_trailing_newline=True,
-)
+_WORD_SOURCES = ("cpu.h", "wipe.h", "fp_scalar/words.h", "fp_scalar/montgomery.h", "plain.h")
 
 
 @dataclass(frozen=True)
-class Memory:
-    """In bytes: a core's cells, those with the shared ones, and the frames of the functions on them."""
+class Code:
+    """One backend: its program for one call, and perhaps one with an instance in each lane."""
 
-    cells: int
-    work: int
-    frames: int
-    team: int  # the flags, and the frames of the OpenMP library
+    single: Target
+    batch: Target | None = None
+    fewest: int = 1  # instances for which the batch code beats as many calls
 
     @property
-    def stack(self) -> int:
-        return self.work + self.frames + self.team + 1024
+    def targets(self) -> tuple[Target, ...]:
+        return (self.single, self.batch) if self.batch else (self.single,)
 
 
-def memory_needed(targets: Sequence[Target]) -> Memory:
-    cells = work = frames = 0
-    for target in targets:
-        layout, program = target.layout, target.program
-        row = layout.row_limbs * layout.limb_bytes
-        own, shared = (
-            sum(ir.value_of(cell.index or 1, {}) for cell in program.cells() if cell.shared == kind)
-            for kind in (False, True)
+@dataclass(frozen=True)
+class Assembly:
+    """A library before it is text. `sources` are the runtime files that its templates need besides."""
+
+    spec: Spec
+    codes: Sequence[Code]
+    sources: tuple[str, ...] = ()
+    batches: bool = False  # whether it has _batch functions, even if no backend has code for them
+    scheme_frames: int = 0  # the stack that the templates' own functions use
+
+    @cached_property
+    def cores(self) -> int:
+        return self.spec.cores if self.batches else max(code.single.program.cores for code in self.codes)
+
+    @cached_property
+    def memory(self) -> Memory:
+        """Of a call for one instance."""
+        return memory_needed([code.single for code in self.codes], self.cores)
+
+    @cached_property
+    def batch_memory(self) -> Memory:
+        return memory_needed([target for code in self.codes for target in code.targets], self.cores)
+
+    @property
+    def stack_bytes(self) -> int:
+        return self.batch_memory.stack + self.scheme_frames
+
+    @cached_property
+    def values(self) -> dict[str, object]:
+        """What every template may use."""
+        return {
+            "version": __version__,
+            "name": self.spec.name,
+            "upper": self.spec.name.upper(),
+            "spec_lines": spec_lines(self.spec),
+            "assembly": self,
+            "codes": self.codes,
+            "backend_names": [code.single.layout.name for code in self.codes],
+            "fp_bytes": self._words.fp_bytes,
+            "failures": {failure.name: failure.value for failure in ir.Failure},
+            "stack_limit": STACK_LIMIT,
+        }
+
+    def render(self, template: str, values: Mapping[str, object]) -> dict[str, str]:
+        """From the templates TEMPLATE.c.j2 and TEMPLATE.h.j2, which extend library.c.j2 and library.h.j2."""
+        name, common = self.spec.name, {**self.values, **values}
+        header = TEMPLATES.get_template(f"{template}.h.j2").render(common)
+        # The public names stay out of the text until the internal ones have stepped aside.
+        source = TEMPLATES.get_template(f"{template}.c.j2").render(
+            common, **self._internals(), spec_lines=["@spec@"], name="@name@", upper="@NAME@"
         )
-        own_bytes = own * row + 3 * _ALIGNMENT  # with the flags, and room to align them
-        cells, work = max(cells, own_bytes), max(work, own_bytes + shared * (row // layout.ways + 32))
-        # A kernel's rows, its callers' rows, and a step's factors and columns with room for spills.
-        rows = max(len(packed.steps) + len(packed.outputs) for packed in target.kernels.values()) + 6
-        leaves = layout.splitting.leaves * layout.leaf_limbs * layout.limb_bytes
-        frames = max(frames, (rows + 4) * row + layout.frame_leaves * leaves + _FRAME_SLACK)
-    cores = most_cores(targets)
-    return Memory(cells, work, -(-frames // 1024) * 1024, 128 * cores + 16384 if cores > 1 else 0)
+        declared = re.sub(r"(?s)/\*.*?\*/", "", header)
+        public = set(re.findall(rf"\b(?:{name}|{name.upper()})(?:_\w+)?\b", declared))
+        source = re.sub(
+            r"(?i)\b(?:rt|ifma|avx2|scalar)_\w+", lambda m: "isogc_" * (m[0] in public) + m[0], source
+        )
+        source = source.replace("@spec@", "\n *   ".join(spec_lines(self.spec)))
+        return {
+            f"{name}.c": source.replace("@name@", name).replace("@NAME@", name.upper()),
+            f"{name}.h": header,
+        }
 
+    @property
+    def _words(self) -> Scalar:
+        words = self.codes[-1].single.layout
+        assert isinstance(words, Scalar), "every library has the scalar backend"
+        return words
 
-def most_cores(targets: Sequence[Target]) -> int:
-    return max(1, *(len(target.program.team) for target in targets))
-
-
-def render_library(
-    name: str, spec_lines: list[str], targets: Sequence[Target], values: Mapping[str, object]
-) -> tuple[str, str]:
-    """The source and the header. `values` holds what the scheme's templates need besides."""
-    words = targets[-1].layout
-    assert isinstance(words, Scalar), "every library has the scalar backend"
-    solvers = sorted({s.function for s in targets[-1].program.statements() if isinstance(s, ir.Solve)})
-    cores, memory = most_cores(targets), memory_needed(targets)
-    paths = (*_WORD_SOURCES, *(f"{solver}.h" for solver in solvers), *["team.h"] * (cores > 1))
-    internals = TEMPLATES.get_template("internals.c.j2").render(
-        memory=memory,
-        failures=list(ir.Failure),
-        platform=_source("platform.h"),
-        constants=list(words.word_constants()),
-        sources=[_source(path) for path in paths],
-        cores=cores,
-        backends=[_backend_text(target, words) for target in targets],
-    )
-    common = {
-        **values,
-        "name": name,
-        "spec_lines": spec_lines,
-        "upper": name.upper(),
-        "memory": memory,
-        "layouts": [target.layout for target in targets],
-        "cores": cores,
-        "teams": [len(target.program.team) for target in targets],
-        "counts": any(isinstance(target.layout, Ifma) for target in targets),
-        "dispatch": _source("dispatch.h"),
-        "fp_bytes": words.fp_bytes,
-    }
-    header = TEMPLATES.get_template("chain.h.j2").render(common)
-    # The public names stay out of the text until the internal ones have stepped aside.
-    source = TEMPLATES.get_template("chain.c.j2").render(
-        common, internals=internals, spec_lines=["@spec@"], name="@name@", upper="@NAME@"
-    )
-    public = set(re.findall(rf"\b(?:{name}|{name.upper()})(?:_\w+)?\b", re.sub(r"(?s)/\*.*?\*/", "", header)))
-    source = re.sub(
-        r"(?i)\b(?:rt|ifma|avx2|scalar)_\w+", lambda m: "isogc_" * (m[0] in public) + m[0], source
-    )
-    source = source.replace("@spec@", "\n *   ".join(spec_lines))
-    return source.replace("@name@", name).replace("@NAME@", name.upper()), header
-
-
-def _source(path: str) -> str:
-    return files("isogc.runtime").joinpath(path).read_text(encoding="utf-8")
-
-
-def _backend_text(target: Target, words: Scalar) -> str:
-    layout, program = target.layout, target.program
-    statements = list(program.statements())
-    joined = {s.apply.kernel.name for s in statements if isinstance(s, ir.Each)} if layout.ways > 1 else set()
-    absorb, *kernels = (
-        kernel_function(packed, target.bounds[name], layout, ways)
-        for name, packed in target.kernels.items()
-        for ways in ((1, 2) if name in joined else (1,))
-    )
-    text = TEMPLATES.get_template("backend.c.j2").render(
-        layout=layout,
-        constants=[
-            *layout.form_constants(words),
-            *layout.constants(),
-            *(karatsuba_constants(layout) if layout.vector > 1 else ()),
-            *_bias_tables(target),
-        ],
-        primitives=_source(layout.sources[0]),
-        sums=[collect_function(layout)] if layout.vector > 1 else [],
-        steps=[_source(path) for path in layout.sources[1:]],
-        absorb=absorb,
-        cell_operations=_source("cells.h"),
-        kernels=kernels,
-        cells=[cell for cell in program.cells() if not cell.shared],
-        shared_cells=[ir.Cell(cell.name, cell.index) for cell in program.cells() if cell.shared],
-        flags=program.flags(),
-        procedures=[procedure_function(p, layout.ways) for p in program.procedures if p.core is None],
-        team=[procedure_function(procedure, layout.ways) for procedure in program.team],
-    )
-    return named_for(layout, text)
-
-
-def named_for(layout: Layout, text: str) -> str:
-    """Gives the names that start with be_ or BE_ the backend's own prefix."""
-    return re.sub(r"\bBE_", f"{layout.name.upper()}_", re.sub(r"\bbe_", f"{layout.name}_", text))
-
-
-def _bias_tables(target: Target) -> list[Table]:
-    multiples = {
-        operand.bias for steps in target.bounds.values() for step in steps for operand in step.operands
-    }
-    return [target.layout.bias_table(multiple) for multiple in sorted(multiples) if multiple]
+    def _internals(self) -> dict[str, object]:
+        programs = [target.program for code in self.codes for target in code.targets]
+        statements = [statement for program in programs for statement in program.statements()]
+        entries = [entry for program in programs for entry in program.entries]
+        draws = any(isinstance(s, ir.Seed) for s in statements)
+        paths = (
+            *_WORD_SOURCES,
+            *sorted({f"{s.function}.h" for s in statements if isinstance(s, ir.Solve)}),
+            *(["square.h"] * any(isinstance(s, ir.Test) and s.question == "square" for s in statements)),
+            *(["shake.h", "draw.h"] * draws),
+            "call.h",
+            "threads.h",
+            *(["team.h"] * any(isinstance(s, ir.Team) for s in statements)),
+        )
+        return {
+            "platform": runtime_source("platform.h"),
+            "constants": list(self._words.word_constants()),
+            "draws": draws,
+            "entries": list(dict.fromkeys(entry.name for entry in entries)),
+            "buffers": list(dict.fromkeys(name for entry in entries for name in entry.buffers)),
+            "sources": [runtime_source(path) for path in paths],
+            "backends": [
+                backend_text(target, self._words, code.single if target is code.batch else None)
+                for code in self.codes
+                for target in code.targets
+            ],
+            "later_sources": [
+                runtime_source(path)
+                for path in ("dispatch.h", *["batch.h"] * self.batches, *self.sources)
+                if path not in paths
+            ],
+            "rehearsal": rehearsal_tables(self.codes[-1].single),
+        }

@@ -3,23 +3,23 @@
 from fractions import Fraction
 from math import lcm
 
+from ..algorithms.route import Route
 from ..frontend.spec import Costs
-from ..ir.program import Statement
+from ..ir.statements import Statement
 from ..passes.prices import Prices
 from ..passes.schedule import CostModel
-from ..schemes.chain import Chain
 from .select import Target
 
 _LONGEST_BATCH = 12
 _HAND_OVER_COST = 8000  # a flag and then a row, between cores that share no cache
 
 
-def hot_statements(chain: Chain) -> tuple[Statement, ...]:
+def hot_statements(chain: Route) -> tuple[Statement, ...]:
     """About the mix of work that a strategy has."""
     return chain.multiply(0, 0, 2), chain.step.push(0, 3)
 
 
-def kernel_costs(chain: Chain, target: Target) -> CostModel:
+def kernel_costs(chain: Route, target: Target) -> CostModel:
     step = chain.step
     batches: list[int] = []
     longest = 0
@@ -33,7 +33,7 @@ def kernel_costs(chain: Chain, target: Target) -> CostModel:
     )
 
 
-def prices(chain: Chain, target: Target, costs: CostModel) -> Prices:
+def prices(chain: Route, target: Target, costs: CostModel) -> Prices:
     """Splits `costs.construct` as the kernels do."""
     start, codomain = target.work(chain.step.start(0)).cost, target.work(*chain.step.move_curve()).cost
     return Prices(costs, costs.construct * start // (start + codomain))

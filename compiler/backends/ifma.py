@@ -6,9 +6,10 @@ from functools import cached_property
 from typing import Self
 
 from ..passes.bounds import Bound, Operand, Overflow, RowBound
-from .c_constants import Constant, Define, Table
+from .c_constants import Constant, Define, Function, Table
+from .c_karatsuba import collect_function, karatsuba_constants
 from .karatsuba import additions
-from .layout import Layout
+from .layout import Layout, Shape
 from .modulus import Modulus, polynomial_moduli
 
 _RADIX = 52
@@ -21,16 +22,15 @@ _MOST_INLINED_LIMBS = 6  # up to here, a whole kernel fits in registers
 class Ifma(Layout):
     name = "ifma"
     vector = 8
-    ways = 2
-    limb_bytes = 64
+    limb_type = "int64_t"
     condition = "RT_X86 || defined(ISOGC_EMULATE)"
 
     @classmethod
-    def candidates(cls, p: int) -> Iterator[Self]:
+    def candidates(cls, p: int, shape: Shape) -> Iterator[Self]:
         for modulus in (Modulus((p + 1,)), *polynomial_moduli(p, (2, 3, 4))):
             count, fewest = len(modulus.bases), max(modulus.bases).bit_length() // _RADIX + 1
             for limbs, digits in ((fewest, fewest), (fewest, fewest + 1), (fewest + 1, fewest + 1)):
-                layout = cls(modulus, _RADIX, limbs, digits, count)
+                layout = cls(modulus, _RADIX, limbs, digits, count, shape)
                 if count == 1 or layout.zero_limbs:
                     yield layout
 
@@ -104,8 +104,12 @@ class Ifma(Layout):
             raise Overflow
         return ranges
 
+    def helper_functions(self) -> list[Function]:
+        return [collect_function(self)]
+
     def constants(self) -> Iterator[Constant]:
         yield from self.lane_constants()
+        yield from karatsuba_constants(self)
         yield Define("BE_NEGATED_INVERSE", self.negated_inverse)
         yield Define(
             "BE_INLINED", int(self.row_limbs <= _MOST_INLINED_LIMBS), "steps are part of their kernels"

@@ -4,15 +4,23 @@ from abc import ABC, abstractmethod
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from typing import ClassVar, Self
+from typing import ClassVar
 
 from ..passes.bounds import Bound, Operand, Overflow, RowBound
-from .c_constants import Constant, Define, Table
+from .c_constants import Constant, Define, Function, Table, kernel_name
 from .karatsuba import Matrix, Splitting, splitting
 from .modulus import Modulus
 
 # A stored coefficient stays within this many bases, so that the scalar code can take it over.
 CELL_BASES = 12
+
+
+@dataclass(frozen=True)
+class Shape:
+    """What the lanes hold: the parts of an element of Fp2 or Fp, or in a batch one instance each."""
+
+    parts: int = 2
+    batched: bool = False
 
 
 @dataclass(frozen=True)
@@ -28,24 +36,67 @@ class Layout(ABC):
     limbs: int
     digits: int
     blocks: int = 1
+    shape: Shape = Shape()
 
     name: ClassVar[str]
     vector: ClassVar[int]  # the least `vector` setting that emits this backend
-    ways: ClassVar[int] = 1  # rows that one vector holds
     rows_are_factors: ClassVar[bool] = True  # whether a step takes a row as it is
     frame_leaves: ClassVar[int] = 10  # a step's stack, in factors
-    limb_bytes: ClassVar[int]  # of a row
+    limb_type: ClassVar[str]  # in a table of constants
     condition: ClassVar[str]  # when the C preprocessor keeps the backend
 
     @classmethod
     @abstractmethod
-    def candidates(cls, p: int) -> Iterator[Self]:
+    def candidates(cls, p: int, shape: Shape) -> Iterator["Layout"]:
         """Layouts worth trying. One of them is roomy enough for any program."""
+
+    @classmethod
+    def ways_for(cls, shape: Shape) -> int:
+        """Rows that one vector holds."""
+        return 1 if shape.batched else max(cls.vector // (2 * shape.parts), 1)
+
+    @property
+    def ways(self) -> int:
+        return self.ways_for(self.shape)
+
+    @property
+    def instances(self) -> int:
+        return self.vector if self.shape.batched else 1
+
+    @property
+    def units(self) -> int:
+        return self.ways * self.instances
+
+    @property
+    def prefix(self) -> str:
+        """Of its names in the C."""
+        return self.name + "_batch" * self.shape.batched
+
+    def step_width(self, width: int) -> int:
+        """The width of the steps that serve a call of this width."""
+        return width
+
+    @property
+    def row_bytes(self) -> int:
+        return 8 * self.row_limbs * 2 * self.shape.parts * self.units
+
+    @property
+    def box_bytes(self) -> int:
+        return self.row_bytes // min(self.ways, self.shape.parts) + 32
+
+    @property
+    def step_frame_bytes(self) -> int:
+        """A step's factors and columns, with room for spills."""
+        return self.frame_leaves * self.splitting.leaves * self.leaf_limbs * 8 * max(self.vector, 4)
+
+    def helper_functions(self) -> list[Function]:
+        """Generated C that the runtime's steps call."""
+        return []
 
     @property
     @abstractmethod
     def sources(self) -> tuple[str, ...]:
-        """Runtime files. Karatsuba's sums go after the first."""
+        """Runtime files. The helper functions go after the first."""
 
     @abstractmethod
     def multiplies(self, square: bool, ways: int, slots: int) -> int:
@@ -57,11 +108,18 @@ class Layout(ABC):
     @abstractmethod
     def product(self, left: Operand, right: Operand | None, slot: int) -> Bound: ...
 
+    def sum_of_products(self, left: Operand, right: Operand, slot: int, terms: int) -> Bound:
+        raise Overflow
+
     @abstractmethod
     def check_row(self, bound: Bound) -> None: ...
 
     @abstractmethod
     def constants(self) -> Iterator[Constant]: ...
+
+    def operation_cost(self, statement: str) -> int:
+        """Of what a `Tally` counts besides kernels."""
+        return 0
 
     def useful_lanes(self, square: bool, ways: int, slots: int) -> int:
         """Lanes of the step's multiply instructions that do needed work."""
@@ -178,22 +236,34 @@ class Layout(ABC):
             )
         return tuple(values)
 
+    @cached_property
+    def _step_factor(self) -> int:
+        """What a step multiplies its product by."""
+        return self.modulus.wrap.denominator * pow(2, -self.radix * self.digits, self.p)
+
+    @cached_property
+    def _working_factor(self) -> int:
+        return pow(self._step_factor, -1, self.p)
+
     def form_constants(self, words: "Layout") -> Iterator[Constant]:
         """The sizes and scales that cells.h reads. `words` is the layout of plain elements."""
         p, count = self.p, self.coefficients
-        factor = self.modulus.wrap.denominator * pow(
-            2, -self.radix * self.digits, p
-        )  # a step multiplies by this
+        yield Define("BE_BATCHED", int(self.shape.batched))
+        yield from (Define(f"BE_{key.upper()}", getattr(self, key)) for key in ("ways", "instances", "units"))
         yield Define("BE_COEFFICIENTS", count)
-        yield self.scale_table("be_chunk_scale", pow(factor, -1, p) << self.chunk_bits)
-        yield self.scale_table("be_import_scale", pow(factor, -2, p))
-        weights = (self.modulus.bases[0] ** i * factor << words.radix * words.digits for i in range(count))
-        yield Table("be_export_scale", "uint64_t", [words.limbs_of(weight % p) for weight in weights])
+        yield Define("BE_ABSORB", kernel_name("absorb", self.step_width(1)))
+        yield Table("be_chunk_scale", self.limb_type, self.working_limbs(1 << self.chunk_bits))
+        yield Table("be_import_scale", self.limb_type, self.working_limbs(self._working_factor))
+        weights = (self.modulus.bases[0] ** i * self._step_factor for i in range(count))
+        scaled = [words.limbs_of((weight << words.radix * words.digits) % p) for weight in weights]
+        yield Table("be_export_scale", "uint64_t", scaled)
 
-    def scale_table(self, name: str, x: int) -> Table:
-        return Table(
-            name, "int64_t", [limb for c in self.modulus.coefficients(x) for limb in self.limbs_of(c)]
-        )
+    def working_limbs(self, x: int) -> list[int]:
+        """An element of Fp as a row holds it."""
+        return self.residue_limbs(x * self._working_factor % self.p)
+
+    def residue_limbs(self, x: int) -> list[int]:
+        return [limb for coefficient in self.modulus.coefficients(x) for limb in self.limbs_of(coefficient)]
 
     def lane_constants(self) -> Iterator[Constant]:
         """The sizes that both vector backends read."""

@@ -4,9 +4,10 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Self
 
+from ..ir.statements import DRAWN_BITS
 from ..passes.bounds import Bound, Operand, Overflow, RowBound
 from .c_constants import Constant, Define, Table
-from .layout import Layout
+from .layout import Layout, Shape
 from .modulus import Modulus
 
 _MOST_UNROLLED_WORDS = 12
@@ -16,15 +17,15 @@ _MOST_UNROLLED_WORDS = 12
 class Scalar(Layout):
     name = "scalar"
     vector = 1
-    limb_bytes = 32
+    limb_type = "uint64_t"
     sources = ("fp_scalar/steps.h",)
     condition = "1"
 
     @classmethod
-    def candidates(cls, p: int) -> Iterator[Self]:
+    def candidates(cls, p: int, shape: Shape) -> Iterator[Self]:
         fewest = -(-(32 * p).bit_length() // 64)
         for words in (fewest, fewest + 1):
-            yield cls(Modulus((p + 1,)), 64, words, words)
+            yield cls(Modulus((p + 1,)), 64, words, words, 1, shape)
 
     def multiplies(self, square: bool, ways: int, slots: int) -> int:
         reduction = self.limbs * (self.limbs - self.zero_limbs + (not self.zero_limbs))
@@ -57,14 +58,16 @@ class Scalar(Layout):
         self.check_row(result)
         return result
 
-    def scale_table(self, name: str, x: int) -> Table:
-        return Table(name, "uint64_t", self.limbs_of(x % self.p))
+    def residue_limbs(self, x: int) -> list[int]:
+        return self.limbs_of(x)
 
     def constants(self) -> Iterator[Constant]:
         yield Define("BE_NEEDS", 0)
 
     def word_constants(self) -> Iterator[Constant]:
         """What the runtime's plain elements read, whichever backend runs."""
+        yield Define("RT_PARTS", self.shape.parts, "of an element of the field")
+        yield Define("RT_DRAWN_BITS", DRAWN_BITS)
         yield Define("RT_P_BITS", self.p.bit_length())
         yield Define("RT_FP_BYTES", self.fp_bytes)
         yield Define("RT_WORDS", self.limbs)

@@ -2,15 +2,17 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass
+from functools import cached_property
 
-from ..ir import program as ir
+from ..ir import statements as ir
 from ..ir.packed import PackedKernel
+from ..ir.program import Program
 from ..passes.bounds import ABSORB, Overflow, StepBounds, bound_program
 from ..passes.packing import gather_cost, pack
-from ..passes.tally import tally
+from ..passes.tally import Tallies, Tally
 from .avx2 import Avx2
 from .ifma import Ifma
-from .layout import Layout
+from .layout import Layout, Shape
 from .scalar import Scalar
 
 BACKENDS: tuple[type[Layout], ...] = (Ifma, Avx2, Scalar)  # fastest first
@@ -29,26 +31,51 @@ class Target:
     """A program in a layout that the bounds pass has accepted."""
 
     layout: Layout
-    program: ir.Program
+    program: Program
     bounds: Mapping[str, tuple[StepBounds, ...]]
 
     @staticmethod
-    def of(layout: Layout, program: ir.Program) -> "Target":
+    def of(layout: Layout, program: Program) -> "Target":
         return Target(layout, program, bound_program(program, layout))
 
-    @property
+    @cached_property
     def kernels(self) -> dict[str, PackedKernel]:
         return {kernel.name: pack(kernel) for kernel in (ABSORB, *self.program.kernels())}
 
+    @cached_property
+    def widths(self) -> dict[str, list[int]]:
+        """Of the C functions that each kernel needs."""
+        asked = {(ABSORB.name, 1)}
+        for statement in self.program.statements():
+            if isinstance(statement, ir.Apply):
+                asked.add((statement.kernel.name, statement.width))
+            elif isinstance(statement, ir.Each):
+                asked.add((statement.apply.kernel.name, min(self.layout.ways, 2)))
+        step_width = self.layout.step_width
+        return {name: sorted({step_width(w) for known, w in asked if known == name}) for name in self.kernels}
+
+    @cached_property
+    def tallies(self) -> Tallies:
+        return Tallies(self.program)
+
     def work(self, *body: ir.Statement) -> Work:
-        layout, kernels = self.layout, self.kernels
+        return self.work_of(self.tallies.of(*body))
+
+    def work_of(self, tally: Tally) -> Work:
+        layout, tally = self.layout, tally.copy()
+        tally[ABSORB.name, 1] += layout.coefficients * sum(
+            tally[name, 0] for name in ("Load", "Solve", "Draw")
+        )
         cost = steps = multiplies = useful = 0
-        for (name, ways), calls in tally(self.program, body, layout.ways, layout.coefficients).items():
-            packed = kernels[name]
+        for (name, width), calls in tally.items():
+            if not width:
+                cost += calls * layout.operation_cost(name)
+                continue
+            packed = self.kernels[name]
             carries = sum(operand.carry for step in self.bounds[name] for operand in step.operands)
-            cost += calls * layout.row_limbs * (gather_cost(packed) + 6 * carries + 4 * (ways - 1))
+            cost += calls * layout.row_limbs * (gather_cost(packed) + 6 * carries + 4 * (width > 1))
             for step in packed.steps:
-                shape = step.right is None, ways, sum(product is not None for product in step.products)
+                shape = step.right is None, width, sum(product is not None for product in step.products)
                 steps += calls
                 cost += calls * layout.step_cost(*shape)
                 multiplies += calls * layout.multiplies(*shape)
@@ -56,8 +83,12 @@ class Target:
         return Work(cost, steps, multiplies, useful)
 
 
+def backends_up_to(vector: int) -> list[type[Layout]]:
+    return [backend for backend in BACKENDS if backend.vector <= vector]
+
+
 def choose_layout(
-    backend: type[Layout], p: int, program: ir.Program, hot: tuple[ir.Statement, ...]
+    backend: type[Layout], p: int, shape: Shape, program: Program, hot: tuple[ir.Statement, ...]
 ) -> Target:
     """The layout that runs the `hot` statements fastest, carries included, and cannot overflow."""
 
@@ -65,7 +96,7 @@ def choose_layout(
         return layout.step_cost(True, 1, 2) + 2 * layout.step_cost(False, 1, 2)
 
     accepted: list[Target] = []
-    for layout in sorted(backend.candidates(p), key=floor):
+    for layout in sorted(backend.candidates(p, shape), key=floor):
         # Carries add less than a quarter, so a layout this far behind cannot win.
         if accepted and 4 * floor(layout) > 5 * floor(accepted[0].layout):
             break

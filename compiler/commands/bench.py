@@ -5,7 +5,7 @@ import sys
 from collections.abc import Mapping, Sequence
 from dataclasses import asdict
 
-from .common import CommandError, Subparsers, add_spec_arguments, print_json, specs_from
+from .common import CommandError, Subparsers, add_spec_arguments, chains_from, print_json
 
 # Each column: its heading, the field of a row, and that field's format. Text has no format.
 _Column = tuple[str, str, str]
@@ -52,7 +52,7 @@ def run(arguments: argparse.Namespace) -> int:
     from ..tools.timers import cpu_model
     from ..tools.toolchain import ToolchainError, find_compiler
 
-    specs = specs_from(arguments)
+    specs = chains_from(arguments)
     measure = count_library if arguments.count else time_library
     try:
         compiler = find_compiler()

@@ -2,10 +2,16 @@
 
 import argparse
 import sys
+from collections.abc import Sequence
 from pathlib import Path
+from typing import TYPE_CHECKING
 
+from ..frontend import SpecError
 from .common import Subparsers, add_spec_arguments, print_json, specs_from
 from .output import write_generated
+
+if TYPE_CHECKING:
+    from ..driver import Library
 
 
 def register(subparsers: Subparsers) -> None:
@@ -20,6 +26,11 @@ def register(subparsers: Subparsers) -> None:
         metavar="DIR",
         help="where to write; created if missing (default: the current directory)",
     )
+    parser.add_argument(
+        "--compat",
+        action="store_true",
+        help="also write the peer library's headers and symbols, in DIR/compat",
+    )
     parser.add_argument("--dump", action="store_true", help="also print the kernels and the program (the IR)")
     parser.set_defaults(run=run)
 
@@ -29,6 +40,8 @@ def run(arguments: argparse.Namespace) -> int:
 
     libraries = [compile_library(spec) for spec in specs_from(arguments)]
     files = {name: text for library in libraries for name, text in library.files.items()}
+    if arguments.compat:
+        files |= _compat_files(libraries)
     write_generated(arguments.output, files)
 
     for library in libraries:
@@ -43,3 +56,17 @@ def run(arguments: argparse.Namespace) -> int:
     else:
         print(*(f"wrote {path}" for path in paths), sep="\n")
     return 0
+
+
+def _compat_files(libraries: Sequence["Library"]) -> dict[str, str]:
+    files: dict[str, str] = {}
+    for library in libraries:
+        spec = library.assembly.spec
+        if not library.compat:
+            message = f"no library has an interface that '{spec.name}' could stand in for"
+            raise SpecError(spec.position, message, "leave out --compat")
+        for name, text in library.compat.items():
+            if files.setdefault(f"compat/{name}", text) != text:
+                message = f"'{spec.name}' and an earlier block both need compat/{name}"
+                raise SpecError(spec.position, message, "build them into different directories")
+    return files

@@ -3,7 +3,7 @@
 import argparse
 
 from ..frontend.printer import costs_text
-from .common import CommandError, Subparsers, add_spec_arguments, print_json, specs_from
+from .common import CommandError, Subparsers, add_spec_arguments, chains_from, print_json
 
 
 def register(subparsers: Subparsers) -> None:
@@ -18,7 +18,7 @@ def run(arguments: argparse.Namespace) -> int:
     from ..tools.timers import cpu_model
     from ..tools.toolchain import ToolchainError, find_compiler
 
-    specs = specs_from(arguments)
+    specs = chains_from(arguments)
     try:
         compiler = find_compiler()
         machine = {"cpu": cpu_model(), "compiler": compiler.version()}

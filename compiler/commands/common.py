@@ -8,7 +8,7 @@ import argparse
 import json
 from typing import TypeAlias
 
-from ..frontend import ChainSpec, load_specs
+from ..frontend import ChainSpec, Spec, SpecError, load_specs
 
 Subparsers: TypeAlias = "argparse._SubParsersAction[argparse.ArgumentParser]"
 
@@ -38,8 +38,18 @@ def add_json_argument(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--json", action="store_true", help="print one JSON value instead of text")
 
 
-def specs_from(arguments: argparse.Namespace, *, need_prime: bool = True) -> tuple[ChainSpec, ...]:
+def specs_from(arguments: argparse.Namespace, *, need_prime: bool = True) -> tuple[Spec, ...]:
     return load_specs(arguments.spec, arguments.overrides, need_prime=need_prime)
+
+
+def chains_from(arguments: argparse.Namespace, *, need_prime: bool = True) -> tuple[ChainSpec, ...]:
+    specs = specs_from(arguments, need_prime=need_prime)
+    for spec in specs:
+        if not isinstance(spec, ChainSpec):
+            raise SpecError(
+                spec.position, f"this command does not take a {spec.kind} block", "give it a chain"
+            )
+    return tuple(spec for spec in specs if isinstance(spec, ChainSpec))
 
 
 def print_json(value: object) -> None:

@@ -19,10 +19,11 @@ def write_generated(directory: Path, files: Mapping[str, str]) -> None:
         directory.mkdir(parents=True, exist_ok=True)
         # Staged inside the directory, since a rename is atomic only within one file system.
         with TemporaryDirectory(prefix=".isogc-", dir=directory) as staging:
-            for name, text in files.items():
-                Path(staging, name).write_text(text, encoding="utf-8", newline="\n")
-            for name in files:
-                os.replace(Path(staging, name), directory / name)
+            for number, (name, text) in enumerate(files.items()):
+                Path(staging, str(number)).write_text(text, encoding="utf-8", newline="\n")
+                (directory / name).parent.mkdir(parents=True, exist_ok=True)
+            for number, name in enumerate(files):
+                os.replace(Path(staging, str(number)), directory / name)
     except OSError as error:
         raise CommandError(
             f"cannot write to {directory}: {error.strerror}", "give -o a directory that you can write to"

@@ -16,7 +16,7 @@ from typing import TYPE_CHECKING, Any
 
 from ..frontend import ChainSpec, Costs, SpecError
 from ..passes.schedule import CostModel, Problem
-from .common import CommandError, Subparsers, add_spec_arguments, specs_from
+from .common import CommandError, Subparsers, add_spec_arguments, chains_from
 
 if TYPE_CHECKING:
     from ..planner import Plan
@@ -63,7 +63,7 @@ def register(subparsers: Subparsers) -> None:
 
 
 def run(arguments: argparse.Namespace) -> int:
-    chains = [_chain_of(spec) for spec in specs_from(arguments, need_prime=False)]
+    chains = [_chain_of(spec) for spec in chains_from(arguments, need_prime=False)]
     if arguments.emit:
         _emit_tables(chains, arguments)
         return 0
@@ -108,7 +108,7 @@ def _chain_of(spec: ChainSpec) -> _Chain:
         )
 
     from ..backends.costs import unit_of
-    from ..driver import chain_costs
+    from ..driver.chain import chain_costs
 
     leaves, costs = chain_costs(spec)
     unit = unit_of(costs, given)

@@ -13,7 +13,7 @@ MAX_STEPS = 4096
 MAX_POINTS = 64
 
 
-def check_chain(settings: Settings, need_prime: bool) -> ChainSpec:
+def check(settings: Settings, need_prime: bool) -> ChainSpec:
     field = _field(settings)
     p = _prime(settings) if need_prime or "p" in settings else None
     ell = _degree(settings)

@@ -2,17 +2,25 @@
 
 from decimal import Decimal, localcontext
 from fractions import Fraction
+from textwrap import wrap
 
-from .spec import ChainSpec, Costs
+from .spec import Costs, Printed, Spec
 
-SETTINGS = ("ell", "e", "points", "field", "cores", "vector")
+_WIDTH = 104
 
 
-def spec_lines(spec: ChainSpec) -> list[str]:
-    lines = [f"p = {spec.p_text or spec.p}", *(f"{key} = {getattr(spec, key)}" for key in SETTINGS)]
+def spec_lines(spec: Spec) -> list[str]:
+    settings = spec.settings() | {"cores": spec.cores, "vector": spec.vector}
+    lines = [line for key, value in settings.items() for line in _setting_lines(key, value)]
     if spec.costs:
         lines.append(costs_text(spec.costs))
-    return [f"chain {spec.name} {{", *(f"  {line}" for line in lines), "}"]
+    return [f"{spec.kind} {spec.name} {{", *(f"  {line}" for line in lines), "}"]
+
+
+def _setting_lines(key: str, value: Printed) -> list[str]:
+    if isinstance(value, tuple):
+        return wrap(f"{key} = {list(value)}", _WIDTH, subsequent_indent="  ", break_long_words=False)
+    return [f"{key} = {value}"]
 
 
 def costs_text(costs: Costs) -> str:

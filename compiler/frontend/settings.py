@@ -47,6 +47,16 @@ class Settings:
             raise self.error(key, f"{key} must be a whole number, not {number.text}", "remove the fraction")
         return number.value.numerator
 
+    def integers(self, key: str) -> tuple[Number, ...]:
+        """The entries of a list of whole numbers, each with its position. A lone number is a list of one."""
+        value = self._values.get(key)
+        numbers = value.items if isinstance(value, NumberList) else (self.number(key),)
+        for number in numbers:
+            if number.value.denominator != 1:
+                message = f"{key} takes whole numbers, not {number.text}"
+                raise SpecError(number.position, message, "remove the fraction")
+        return tuple(numbers)
+
     def integer_between(self, key: str, least: int, most: int, default: int | None = None) -> int:
         value = self.integer(key, default)
         if not least <= value <= most:

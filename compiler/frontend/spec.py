@@ -1,8 +1,10 @@
 """Checked specs: what the frontend hands to the rest of the compiler."""
 
-from dataclasses import dataclass
+from abc import ABC, abstractmethod
+from dataclasses import KW_ONLY, dataclass
 from dataclasses import field as dataclass_field
 from fractions import Fraction
+from typing import ClassVar
 
 from .errors import Position
 
@@ -17,18 +19,41 @@ class Costs:
     sync: Fraction | None = None
 
 
+# A setting's value as a spec has it: a number, a list, or text that is safe in a C comment.
+Printed = int | str | tuple[int, ...]
+
+
 @dataclass(frozen=True)
-class ChainSpec:
-    """A chain of e isogenies of degree ell."""
+class Spec(ABC):
+    """What every kind of block has."""
 
     name: str
+    _: KW_ONLY
+    cores: int = 1
+    vector: int = 8
+    costs: Costs | None = None
+    position: Position = dataclass_field(default=Position("<spec>"), compare=False)
+
+    kind: ClassVar[str]
+
+    @abstractmethod
+    def settings(self) -> dict[str, Printed]:
+        """Those of its own kind."""
+
+
+@dataclass(frozen=True)
+class ChainSpec(Spec):
+    """A chain of e isogenies of degree ell."""
+
     p: int | None  # None only when the spec was loaded with need_prime=False
     ell: int
     e: int
     points: int = 0
     field: str = "fp2"
-    cores: int = 1
-    vector: int = 8
-    costs: Costs | None = None
     p_text: str = ""  # p as written, reprinted from the parse so that it is safe in a C comment
-    position: Position = dataclass_field(default=Position("<spec>"), compare=False)
+
+    kind = "chain"
+
+    def settings(self) -> dict[str, Printed]:
+        p = self.p_text or str(self.p)
+        return {"p": p, "ell": self.ell, "e": self.e, "points": self.points, "field": self.field}

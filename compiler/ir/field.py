@@ -1,6 +1,7 @@
-"""Fp[i] on Python integers, for the interpreter."""
+"""Fp[i] on Python integers, for the interpreter. Fp is the elements whose second part is zero."""
 
 from dataclasses import dataclass
+from random import Random
 
 Fp2 = tuple[int, int]
 
@@ -8,6 +9,14 @@ Fp2 = tuple[int, int]
 @dataclass(frozen=True)
 class Field:
     p: int
+    parts: int = 2
+
+    def draw(self, random: Random) -> Fp2:
+        return random.randrange(self.p), random.randrange(self.p) if self.parts == 2 else 0
+
+    def is_square(self, a: Fp2) -> bool:
+        """Zero is not one."""
+        return pow(a[0] ** 2 + a[1] ** 2 if self.parts == 2 else a[0], self.p // 2, self.p) == 1
 
     def combine(self, terms: list[tuple[Fp2, int]]) -> Fp2:
         return (

@@ -1,150 +1,312 @@
-"""Runs kernels and programs on Python integers. It sees logic errors, not overflows or timing."""
+"""Runs programs on Python integers. It sees logic errors, not overflows or timing."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections import ChainMap, Counter
+from collections.abc import Iterator, Mapping, MutableMapping, Sequence
 from dataclasses import dataclass
 from dataclasses import field as dataclass_field
-from typing import assert_never
+from random import Random
+from typing import Any, assert_never
 
-from . import program as ir
-from .field import Field, Fp2
-from .kernel import Form, Kernel
-from .packed import Gather, PackedKernel
+from . import statements as ir
+from .evaluation import Pair, run_kernel, run_packed
+from .field import Field
+from .numbers import WAY, Byte, Expression, Number, Public, Secret, Var, evaluate
+from .packed import PackedKernel
+from .program import Program
 
-Pair = tuple[Fp2, Fp2]
 ZERO, ONE = (0, 0), (1, 0)
 
-
-def run_kernel(kernel: Kernel, field: Field, inputs: Sequence[Pair]) -> list[Pair]:
-    atoms: dict[str, Fp2] = {}
-    for source, pair in zip(kernel.inputs, inputs, strict=True):
-        atoms.update(zip(source.atoms, pair, strict=True))
-
-    def value(form: Form) -> Fp2:
-        return field.combine([(atoms[atom], factor) for atom, factor in form.terms])
-
-    for product in kernel.products:
-        atoms[product.name] = field.multiply(value(product.left), value(product.right))
-    return [(value(output.forms[0]), value(output.forms[1])) for output in kernel.outputs]
-
-
-def run_packed(packed: PackedKernel, field: Field, inputs: Sequence[Pair]) -> list[Pair]:
-    rows = {source.name: pair for source, pair in zip(packed.kernel.inputs, inputs, strict=True)}
-
-    def gathered(gather: Gather) -> Pair:
-        first, second = (
-            field.combine([(rows[row][index], sign) for row, index, sign in gather.picks(slot)])
-            for slot in (0, 1)
-        )
-        return first, second
-
-    for step in packed.steps:
-        left, right = gathered(step.left), gathered(step.right or step.left)
-        rows[step.row] = field.multiply(left[0], right[0]), field.multiply(left[1], right[1])
-    return [gathered(gather) for gather in packed.outputs]
+# By name: a list of elements, or of bytes.
+Buffers = Mapping[str, Any]
+_Key = tuple[str, int]
 
 
 def run_program(
-    program: ir.Program,
+    program: Program,
     entry: str,
     field: Field,
-    buffers: Mapping[str, list[Fp2]],
+    buffers: Buffers,
     packed: Mapping[str, PackedKernel] | None = None,
 ) -> int:
     """Updates the buffers and returns the status. With `packed`, kernels run as their packed steps."""
-    first, shared = program.procedure(entry), _Shared(program, field, buffers, packed)
-    bodies = [procedure.body for procedure in (program.team if first.core == 0 else (first,))]
-    cores = [_Core(shared, number) for number in range(len(bodies))]
-    running = [core.turns(body) for core, body in zip(cores, bodies, strict=True)]
-    while running:
-        before = dict(shared.levels), len(running)
-        running = [turns for turns in running if next(turns, False)]
-        if before == (shared.levels, len(running)):
-            raise RuntimeError("the cores wait for each other")
-    return cores[0].status
+    return Machine(program, field, [buffers], packed).run(entry)[0]
 
 
 @dataclass
-class _Shared:
-    program: ir.Program
+class Machine:
+    """One call, or with several instances a batch. `calls` counts each kernel's runs at each width."""
+
+    program: Program
     field: Field
-    buffers: Mapping[str, list[Fp2]]
-    packed: Mapping[str, PackedKernel] | None
-    cells: dict[tuple[str, int, int], Pair] = dataclass_field(default_factory=dict)
+    instances: Sequence[Buffers]
+    packed: Mapping[str, PackedKernel] | None = None
+    teams: bool = True
+    calls: Counter[tuple[str, int]] = dataclass_field(default_factory=Counter)
+    declassified: list[tuple[ir.Declassify, int]] = dataclass_field(default_factory=list)
+    shared: dict[_Key, list[Pair]] = dataclass_field(default_factory=dict)
     levels: dict[int, int] = dataclass_field(default_factory=dict)
+    random: Random = dataclass_field(default_factory=lambda: Random(0))
+
+    def run(self, entry: str) -> list[int]:
+        """Returns each instance's status."""
+        core = _Core(self, {}, [0] * len(self.instances))
+        core.call(ir.Call(entry))
+        return core.status
+
+
+class _Leave(Exception):
+    pass
 
 
 class _Core:
-    def __init__(self, shared: _Shared, number: int) -> None:
-        self.program, self.field, self.buffers = shared.program, shared.field, shared.buffers
-        self.packed, self.cells, self.levels = shared.packed, shared.cells, shared.levels
-        self.number, self.sizes = number, dict(shared.program.array_sizes)
-        self.flags: dict[str, bool] = {}
-        self.status = 0
+    """Cells and secrets are lists with an entry for each unit: each way of each instance."""
 
-    def turns(self, body: tuple[ir.Statement, ...]) -> Iterator[bool]:
-        """Runs an entry's or a core's body, and yields whenever it has to wait."""
+    def __init__(self, machine: Machine, integers: MutableMapping[_Key, Any], status: list[int]) -> None:
+        self.machine, self.field, self.integers, self.status = machine, machine.field, integers, status
+        self.ways, self.sizes = machine.program.ways, dict(machine.program.array_sizes)
+        self.units = range(self.ways * len(machine.instances))
+        self.cells: dict[_Key, list[Pair]] = {}
+        self.variables: dict[str, int] = {}
+        self.number = 0
+
+    def call(self, call: ir.Call) -> None:
+        procedure, outer = self.machine.program.procedure(call.procedure), self.variables
+        self.variables = dict(zip(procedure.parameters, map(self._value, call.arguments), strict=True))
+        try:
+            self._run(procedure.body)
+        except _Leave:
+            pass
+        finally:
+            self.variables = outer
+
+    def _run(self, body: tuple[ir.Statement, ...]) -> None:
         for statement in body:
-            while isinstance(statement, ir.Wait) and self.levels.get(statement.core, 0) < statement.level:
-                yield True
-            if isinstance(statement, ir.Reveal) and self.status:
-                return
-            self._execute(statement, {})
+            if isinstance(statement, ir.OnCells):
+                self._on_cells(statement)
+            else:
+                self._execute(statement)
 
-    def run(self, body: tuple[ir.Statement, ...], variables: Mapping[str, int]) -> None:
-        for statement in body:
-            self._execute(statement, variables)
+    def _value(self, number: Number, unit: int | None = None) -> int:
+        def read(leaf: Expression) -> int:
+            value: int
+            if isinstance(leaf, Var):
+                return self.variables[leaf.name]
+            if isinstance(leaf, Public):
+                value = self.integers[self._key(leaf)]
+            elif unit is None:
+                raise ValueError(f"{leaf} is not public")
+            elif isinstance(leaf, Secret):
+                value = self.integers[self._key(leaf)][unit]
+            elif isinstance(leaf, Byte):
+                value = self.machine.instances[unit // self.ways][leaf.buffer][self._value(leaf.index)]
+            else:
+                assert leaf == WAY
+                value = unit % self.ways
+            return value
 
-    def _execute(self, statement: ir.Statement, variables: Mapping[str, int]) -> None:
-        def number(index: ir.Index) -> int:
-            return ir.value_of(index, variables)
+        return evaluate(number, read)
 
-        def key(cell: ir.Cell) -> tuple[str, int, int]:
-            index = number(cell.index or 0)
-            if not 0 <= index < self.sizes.get(cell.name, 1):
-                raise IndexError(f"{cell} is outside its array")
-            return cell.name, index, -1 if cell.shared else self.number
+    def _flags(self, flag: Number) -> list[int]:
+        flags = [self._value(flag, unit) for unit in self.units]
+        if not set(flags) <= {0, 1}:
+            raise ValueError(f"{flag} is not a flag")
+        return flags
 
+    def _key(self, place: ir.Cell | Public | Secret) -> _Key:
+        index = self._value(place.index or 0)
+        if not 0 <= index < self.sizes.get(place.name, 1):
+            raise IndexError(f"{place} is outside its array")
+        return place.name, index
+
+    def _get(self, cell: ir.Cell) -> list[Pair]:
+        return (self.cells if cell.scope == "own" else self.machine.shared)[self._key(cell)]
+
+    def _put(self, cell: ir.Cell, pairs: list[Pair]) -> None:
+        (self.cells if cell.scope == "own" else self.machine.shared)[self._key(cell)] = pairs
+
+    def _in_all_ways(self, by_instance: Sequence[Any]) -> list[Any]:
+        return [by_instance[unit // self.ways] for unit in self.units]
+
+    def _live(self) -> Iterator[tuple[Buffers, int]]:
+        """The buffers and the first unit of each instance that has not failed."""
+        for instance, buffers in enumerate(self.machine.instances):
+            if not self.status[instance]:
+                yield buffers, instance * self.ways
+
+    def _require(self, holds: Sequence[int], failure: ir.Failure) -> None:
+        self.status = [old or (0 if ok else failure) for old, ok in zip(self.status, holds, strict=True)]
+
+    def _results(self, apply: ir.Apply) -> list[list[Pair]]:
+        """For each output."""
+        kernel, width, machine = apply.kernel, apply.width, self.machine
+        inputs = list(zip(*map(self._get, apply.inputs), strict=True))
+        period = 1 if kernel.halves else width
+        results: list[list[Pair]] = []
+        for unit in self.units:
+            if unit % self.ways >= period:
+                if inputs[unit] != inputs[unit - period]:
+                    raise ValueError(f"the inputs of {kernel.name} do not repeat after {period} ways")
+                results.append(results[unit - period])
+            elif machine.packed is None:
+                results.append(run_kernel(kernel, self.field, inputs[unit]))
+            else:
+                results.append(run_packed(machine.packed[kernel.name], self.field, inputs[unit]))
+        if width > self.ways:
+            raise ValueError(f"{kernel.name} is wider than the program")
+        machine.calls[kernel.name, width] += 1
+        return [list(output) for output in zip(*results, strict=True)]
+
+    def _on_cells(self, statement: ir.OnCells) -> None:
+        field, instances = self.field, self.machine.instances
         match statement:
-            case ir.Apply(kernel, outputs, inputs):
-                pairs = [self.cells[key(cell)] for cell in inputs]
-                if self.packed is None:
-                    results = run_kernel(kernel, self.field, pairs)
-                else:
-                    results = run_packed(self.packed[kernel.name], self.field, pairs)
-                self.cells.update(zip(map(key, outputs), results, strict=True))
-            case ir.Call(name, arguments):
-                callee = self.program.procedure(name)
-                self.run(callee.body, dict(zip(callee.parameters, map(number, arguments), strict=True)))
-            case ir.Loop(counter, start, stop, body, downwards):
-                for value in range(number(start), number(stop))[:: -1 if downwards else 1]:
-                    self.run(body, {**variables, counter: value})
-            case ir.Each(counter, start, stop, apply):
-                self._execute(ir.Loop(counter, start, stop, (apply,)), variables)
-            case ir.Copy(target, source, flag):
-                if flag is None or self.flags[flag]:
-                    self.cells[key(target)] = self.cells[key(source)]
+            case ir.Apply(_, outputs):
+                for cell, pairs in zip(outputs, self._results(statement), strict=True):
+                    self._put(cell, pairs)
+            case ir.Copy(target, source, flag, way):
+                pairs = self._get(source)
+                if way is not None:
+                    chosen = [range(self.ways)[self._value(way, unit)] for unit in self.units]
+                    pairs = [pairs[unit - unit % self.ways + chosen[unit]] for unit in self.units]
+                if "box" in (target.scope, source.scope) and pairs != self._in_all_ways(pairs[:: self.ways]):
+                    raise ValueError("a box holds one way")
+                self._put(
+                    target, pairs if flag is None else _mixed(self._flags(flag), pairs, self._get(target))
+                )
+            case ir.Swap(first, second, flag):
+                flags, a, b = self._flags(flag), self._get(first), self._get(second)
+                self._put(first, _mixed(flags, b, a))
+                self._put(second, _mixed(flags, a, b))
             case ir.Load(target, element):
-                loaded = self.buffers[element.buffer][number(element.index)]
-                self._require(max(loaded) < self.field.p, ir.Failure.ENCODING)
-                self.cells[key(target)] = loaded, ONE
+                loaded = [buffers[element.buffer][self._value(element.index)] for buffers in instances]
+                self._require([max(x) < field.p for x in loaded], ir.Failure.ENCODING)
+                self._put(target, self._in_all_ways([(x, ONE) for x in loaded]))
+            case ir.Fetch(target, table, first_index, second_index):
+                pair = table.values[self._value(first_index)], table.values[self._value(second_index)]
+                self._put(target, [pair for _ in self.units])
             case ir.Store(element, source):
-                self.buffers[element.buffer][number(element.index)] = self.cells[key(source)][0]
-            case ir.Test(flag, source, slot):
-                self.flags[flag] = self.cells[key(source)][slot] == ZERO
+                for buffers, unit in self._live():
+                    buffers[element.buffer][self._value(element.index)] = self._get(source)[unit][0]
+            case ir.Test(flag, source, slot, question):
+                asked = [pair[slot] for pair in self._get(source)[:: self.ways]]
+                answers = [int(x == ZERO if question == "zero" else field.is_square(x)) for x in asked]
+                self.integers[self._key(flag)] = self._in_all_ways(answers)
             case ir.Solve(function, flag, target, source, slot):
-                solve = self.field.inverse if function == "inverse" else self.field.root
-                solution = solve(self.cells[key(source)][slot])
-                self.flags[flag] = solution is not None
-                self.cells[key(target)] = solution or ZERO, ONE
-            case ir.Require(flag, value, failure):
-                self._require(self.flags[flag] == value, failure)
+                solve = field.inverse if function == "inverse" else field.root
+                solutions = [solve(pair[slot]) for pair in self._get(source)[:: self.ways]]
+                self.integers[self._key(flag)] = self._in_all_ways([int(x is not None) for x in solutions])
+                self._put(target, self._in_all_ways([(x or ZERO, ONE) for x in solutions]))
+            case ir.Draw(Secret() as secret):
+                drawn = [self.machine.random.getrandbits(ir.DRAWN_BITS) for _ in instances]
+                self.integers[self._key(secret)] = self._in_all_ways(drawn)
+            case ir.Draw(ir.Cell() as cell):
+                self._put(
+                    cell, self._in_all_ways([(field.draw(self.machine.random), ONE) for _ in instances])
+                )
+
+    def _execute(self, statement: ir.Statement) -> None:
+        assert not isinstance(statement, ir.OnCells)
+        match statement:
+            case ir.Call():
+                self.call(statement)
+            case ir.Loop(counter, start, stop, body, downwards):
+                turns = range(self._value(start), self._value(stop))
+                for self.variables[counter] in turns[::-1] if downwards else turns:
+                    self._run(body)
+            case ir.Each(counter, start, stop, apply):
+                self._execute(ir.Loop(counter, start, stop, (apply,)))
+            case ir.Sum():
+                self._sum(statement)
+            case ir.If(condition, body, otherwise):
+                self._run(body if self._value(condition) else otherwise)
+            case ir.While(condition, body):
+                while self._value(condition):
+                    self._run(body)
+            case ir.Fork():
+                self._fork(statement)
+            case ir.Team():
+                self._team(statement)
+            case ir.Seed(buffer):
+                self.machine.random.seed(bytes(self.machine.instances[0][buffer]))
+            case ir.Set(target, value):
+                self._set(target, value)
+            case ir.Declassify(target, value):
+                answer = int(any(self._value(value, unit) for _, unit in self._live()))
+                self.machine.declassified.append((statement, answer))
+                self._set(target, answer)
+            case ir.Require(flag, failure):
+                self._require(self._flags(flag)[:: self.ways], failure)
+            case ir.Reveal():
+                if all(self.status):
+                    raise _Leave
             case ir.Signal(level):
-                self.levels[self.number] = level
-            case ir.Note() | ir.Reveal() | ir.Wait() | ir.Prefetch():
+                self.machine.levels[self.number] = level
+            case ir.Note() | ir.Wait() | ir.Prefetch():
                 pass
             case _:
                 assert_never(statement)
 
-    def _require(self, holds: bool, failure: ir.Failure) -> None:
-        if not holds and not self.status:
-            self.status = failure
+    def _set(self, target: Var | Public | Secret | Byte, value: Number) -> None:
+        if isinstance(target, Var):
+            self.variables[target.name] = self._value(value)
+        elif isinstance(target, Public):
+            self.integers[self._key(target)] = self._value(value)
+        elif isinstance(target, Secret):
+            self.integers[self._key(target)] = [self._value(value, unit) for unit in self.units]
+        else:
+            for buffers, unit in self._live():
+                buffers[target.buffer][self._value(target.index)] = self._value(value, unit) & 255
+
+    def _sum(self, loop: ir.Sum) -> None:
+        turns = range(self._value(loop.start), self._value(loop.stop))
+        if not 0 < len(turns) <= loop.apply.kernel.terms:
+            raise ValueError(f"{loop.apply.kernel.name} cannot add up {len(turns)} terms")
+        terms = []
+        for self.variables[loop.counter] in turns:
+            terms += self._results(loop.apply)
+        totals = [
+            (self.field.combine([(u, 1) for u, _ in pairs]), self.field.combine([(v, 1) for _, v in pairs]))
+            for pairs in zip(*terms, strict=True)
+        ]
+        self._put(loop.apply.outputs[0], totals)
+
+    def _helper(self) -> "_Core":
+        return _Core(self.machine, ChainMap({}, self.integers), self.status)
+
+    def _fork(self, fork: ir.Fork) -> None:
+        arguments = tuple(map(self._value, fork.call.arguments))
+        helpers = [self._helper() for _ in range(fork.tasks)]
+        # Backwards, so that a task which leans on an earlier one fails here.
+        for task, helper in reversed(list(enumerate(helpers))):
+            helper.call(ir.Call(fork.call.procedure, (task, *arguments)))
+        for helper in helpers:
+            assert isinstance(helper.integers, ChainMap)
+            for key in (*helper.cells, *helper.integers.maps[0]):
+                self.cells.pop(key, None)
+                self.integers.pop(key, None)
+
+    def _team(self, team: ir.Team) -> None:
+        if not self.machine.teams:
+            return self.call(team.alone)
+        levels = self.machine.levels = {}
+        cores = [self, *(self._helper() for _ in team.cores[1:])]
+        running = [cores[number]._turns(name, number) for number, name in enumerate(team.cores)]
+        while running:
+            before = dict(levels), len(running)
+            running = [turns for turns in running if next(turns, False)]
+            if before == (levels, len(running)):
+                raise RuntimeError("the cores wait for each other")
+
+    def _turns(self, name: str, number: int) -> Iterator[bool]:
+        """Runs a core's procedure, and yields whenever it has to wait."""
+        self.number = number
+        for statement in self.machine.program.procedure(name).body:
+            while (
+                isinstance(statement, ir.Wait)
+                and self.machine.levels.get(statement.core, 0) < statement.level
+            ):
+                yield True
+            self._run((statement,))
+
+
+def _mixed(flags: list[int], if_set: list[Pair], otherwise: list[Pair]) -> list[Pair]:
+    return [a if flag else b for flag, a, b in zip(flags, if_set, otherwise, strict=True)]

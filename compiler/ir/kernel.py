@@ -65,3 +65,5 @@ class Kernel:
     inputs: tuple[Input, ...]
     products: tuple[Product, ...]
     outputs: tuple[Output, ...]
+    terms: int = 0  # for a `Sum`: the most outputs that it adds up
+    halves: tuple["Kernel", ...] = ()  # two kernels that make it up, and run in a way each

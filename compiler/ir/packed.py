@@ -23,6 +23,11 @@ class Gather:
     """Builds a row as a sum of layers. A slot that no layer picks for is idle, and may hold anything."""
 
     layers: tuple[Layer, ...]
+    beside: "Gather | None" = None  # what the odd ways take instead
+
+    @property
+    def sides(self) -> tuple["Gather", ...]:
+        return (Gather(self.layers), self.beside) if self.beside else (self,)
 
     def picks(self, slot: int) -> tuple[Pick, ...]:
         return tuple(pick for layer in self.layers if (pick := layer[slot]))
@@ -38,7 +43,7 @@ class Gather:
     @property
     def whole_row(self) -> str | None:
         """The row that can stand for this gather as it is, if any."""
-        if len(self.rows) != 1:
+        if self.beside or len(self.rows) != 1:
             return None
         (row,) = self.rows
         return row if all(self.picks(slot) == (Pick(row, slot, 1),) for slot in self.slots) else None
@@ -52,6 +57,7 @@ class Step:
     products: tuple[Product | None, Product | None]
     left: Gather
     right: Gather | None
+    beside: tuple[Product | None, ...] = ()  # the products of the odd ways, if they differ
 
     @property
     def operands(self) -> tuple[Gather, ...]:

@@ -1,266 +1,151 @@
-"""Programs: kernel calls on publicly indexed cells, with public loops and constant-time selection.
+"""Programs: procedures whose control flow and indexes are public, and whose cells and flags are secret."""
 
-A cell holds a pair of field elements. Flags and the status are secret; only `Reveal` branches on one.
-"""
-
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, replace
-from enum import IntEnum
-from typing import Literal
+from functools import cached_property
+from typing import TypeVar
 
+from . import statements as ir
 from .kernel import Kernel
+from .numbers import Expression, Integers, Lookup, Public, Secret, parts_of
+from .statements import Cell, Statement
 
-
-class Failure(IntEnum):
-    ENCODING = -1
-    SINGULAR = -2
-    ORDER = -3
-    POINT = -4
-
-
-@dataclass(frozen=True)
-class Var:
-    """A public integer: a loop counter or a procedure's parameter, plus a constant."""
-
-    name: str
-    offset: int = 0
-
-    def __str__(self) -> str:
-        return self.name if not self.offset else f"{self.name} {'-+'[self.offset > 0]} {abs(self.offset)}"
-
-
-Index = int | Var
-
-
-def shifted(index: Index, offset: int) -> Index:
-    return index + offset if isinstance(index, int) else replace(index, offset=index.offset + offset)
-
-
-def value_of(index: Index, variables: Mapping[str, int]) -> int:
-    return index if isinstance(index, int) else variables[index.name] + index.offset
-
-
-@dataclass(frozen=True)
-class Cell:
-    """A lone cell, or one of an array. Each core has its own, unless it is shared."""
-
-    name: str
-    index: Index | None = None
-    shared: bool = False
-
-    def __str__(self) -> str:
-        return "shared->" * self.shared + (self.name if self.index is None else f"{self.name}[{self.index}]")
-
-
-@dataclass(frozen=True)
-class Element:
-    """An encoded field element in one of the caller's buffers."""
-
-    buffer: str
-    index: Index = 0
-
-    def __str__(self) -> str:
-        return f"{self.buffer}[{self.index}]"
-
-
-@dataclass(frozen=True)
-class Apply:
-    """Outputs may be the same cells as inputs."""
-
-    kernel: Kernel
-    outputs: tuple[Cell, ...]
-    inputs: tuple[Cell, ...]
-
-
-@dataclass(frozen=True)
-class Call:
-    procedure: str
-    arguments: tuple[Index, ...] = ()
-
-
-@dataclass(frozen=True)
-class Loop:
-    """Counts from start up to stop - 1, or through the same values downwards."""
-
-    counter: str
-    start: Index
-    stop: Index
-    body: tuple["Statement", ...]
-    downwards: bool = False
-
-
-@dataclass(frozen=True)
-class Each:
-    """A loop over one kernel whose turns are independent, so that a backend may run several at once."""
-
-    counter: str
-    start: Index
-    stop: Index
-    apply: Apply
-
-
-@dataclass(frozen=True)
-class Copy:
-    """With a flag, copies only if it is set, in constant time."""
-
-    target: Cell
-    source: Cell
-    flag: str | None = None
-
-
-@dataclass(frozen=True)
-class Load:
-    """target = (element, 1). An element that is not below p is the failure ENCODING."""
-
-    target: Cell
-    element: Element
-
-
-@dataclass(frozen=True)
-class Store:
-    """Encodes a cell's first slot, which becomes public."""
-
-    element: Element
-    source: Cell
-
-
-@dataclass(frozen=True)
-class Test:
-    """flag = whether a slot is zero."""
-
-    flag: str
-    source: Cell
-    slot: int
-
-
-@dataclass(frozen=True)
-class Solve:
-    """target = (x, 1), where x is the inverse or the even square root of a slot. flag = whether x exists."""
-
-    function: Literal["inverse", "root"]
-    flag: str
-    target: Cell
-    source: Cell
-    slot: int
-
-
-@dataclass(frozen=True)
-class Require:
-    """Records a failure unless the flag has this value. The first failure stays; the program goes on."""
-
-    flag: str
-    value: bool
-    failure: Failure
-
-
-@dataclass(frozen=True)
-class Reveal:
-    """Makes the status public, and ends the program if it is a failure."""
-
-
-@dataclass(frozen=True)
-class Signal:
-    """Raises this core's flag, and so releases what it has written."""
-
-    level: int
-
-
-@dataclass(frozen=True)
-class Wait:
-    """Until that core's flag is at least this high."""
-
-    core: int
-    level: int
-
-
-@dataclass(frozen=True)
-class Prefetch:
-    """A hint that this core will soon read or write a shared cell."""
-
-    cell: Cell
-    writing: bool
-
-
-@dataclass(frozen=True)
-class Note:
-    text: str
-
-
-_OnCells = Apply | Copy | Load | Store | Test | Solve
-Statement = _OnCells | Call | Loop | Each | Require | Reveal | Signal | Wait | Prefetch | Note
-
-
-@dataclass(frozen=True)
-class Buffer:
-    name: str
-    writable: bool = False
+_Named = TypeVar("_Named", Kernel, Integers, ir.Elements)
 
 
 @dataclass(frozen=True)
 class Procedure:
-    """One with buffers is an entry: C calls it, and it returns the status.
+    """One with buffers is an entry, which C calls; what it calls may use them too.
 
-    Those with a core number run side by side as a team, and core 0 is the team's entry.
+    One with a core number is that core's part in a `Team`.
     """
 
     name: str
     summary: str
     parameters: tuple[str, ...]
     body: tuple[Statement, ...]
-    buffers: tuple[Buffer, ...] = ()
+    buffers: tuple[str, ...] = ()
     core: int | None = None
 
 
 @dataclass(frozen=True)
 class Program:
-    """Procedures come before their callers."""
+    """Procedures come before their callers. Arrays of cells and of integers have their sizes by name."""
 
     procedures: tuple[Procedure, ...]
     array_sizes: tuple[tuple[str, int], ...]
+    ways: int = 1
 
     def procedure(self, name: str) -> Procedure:
-        return next(procedure for procedure in self.procedures if procedure.name == name)
+        return self._by_name[name]
+
+    @cached_property
+    def _by_name(self) -> dict[str, Procedure]:
+        return {procedure.name: procedure for procedure in self.procedures}
+
+    @property
+    def entries(self) -> tuple[Procedure, ...]:
+        return tuple(procedure for procedure in self.procedures if procedure.buffers)
 
     def statements(self) -> Iterator[Statement]:
         for procedure in self.procedures:
             yield from walk(procedure.body)
 
     def kernels(self) -> tuple[Kernel, ...]:
-        return tuple({s.kernel.name: s.kernel for s in self.statements() if isinstance(s, Apply)}.values())
+        return self._kernels
 
-    @property
-    def team(self) -> tuple[Procedure, ...]:
-        return tuple(procedure for procedure in self.procedures if procedure.core is not None)
+    @cached_property
+    def _kernels(self) -> tuple[Kernel, ...]:
+        return _distinct(s.kernel for s in self.statements() if isinstance(s, ir.Apply))
+
+    @cached_property
+    def cores(self) -> int:
+        """The most that a statement can use."""
+        forks = (s.tasks for s in self.statements() if isinstance(s, ir.Fork))
+        return max((1, *forks, *(len(s.cores) for s in self.statements() if isinstance(s, ir.Team))))
 
     def cells(self) -> tuple[Cell, ...]:
         """Every cell that is written, as it is declared: an array's index is its size."""
         sizes = dict(self.array_sizes)
-        written = {cell.name: cell.shared for s in self.statements() for cell in written_cells(s)}
-        return tuple(Cell(name, sizes.get(name), shared) for name, shared in written.items())
+        written = {cell.name: cell.scope for s in self.statements() for cell in written_cells(s)}
+        return tuple(Cell(name, sizes.get(name), scope) for name, scope in written.items())
 
-    def flags(self) -> tuple[str, ...]:
-        return tuple(dict.fromkeys(s.flag for s in self.statements() if isinstance(s, Test | Solve)))
+    def integers(self) -> tuple[Public | Secret, ...]:
+        """As they are declared."""
+        sizes = dict(self.array_sizes)
+        stored = (number for number in self._numbers if isinstance(number, Public | Secret))
+        return tuple(dict.fromkeys(replace(number, index=sizes.get(number.name)) for number in stored))
+
+    def integer_tables(self) -> tuple[Integers, ...]:
+        return _distinct(number.table for number in self._numbers if isinstance(number, Lookup))
+
+    def element_tables(self) -> tuple[ir.Elements, ...]:
+        return _distinct(s.table for s in self.statements() if isinstance(s, ir.Fetch))
+
+    @cached_property
+    def _numbers(self) -> tuple[Expression, ...]:
+        return tuple(dict.fromkeys(number for s in self.statements() for number in numbers_in(s)))
 
 
-def walk(body: tuple[Statement, ...]) -> Iterator[Statement]:
+def _distinct(named: Iterable[_Named]) -> tuple[_Named, ...]:
+    first: dict[str, _Named] = {}
+    for each in named:
+        known = first.setdefault(each.name, each)
+        if known is not each and known != each:
+            raise ValueError(f"two different things are named {each.name}")
+    return tuple(first.values())
+
+
+def walk(body: Iterable[Statement]) -> Iterator[Statement]:
     """Every statement, nested ones included."""
     for statement in body:
         yield statement
-        if isinstance(statement, Loop):
-            yield from walk(statement.body)
-        elif isinstance(statement, Each):
-            yield statement.apply
+        match statement:
+            case ir.Loop() | ir.While():
+                yield from walk(statement.body)
+            case ir.If(_, taken, otherwise):
+                yield from walk(taken + otherwise)
+            case ir.Each(apply=inner) | ir.Sum(apply=inner) | ir.Fork(call=inner) | ir.Team(alone=inner):
+                yield inner
+
+
+def rewritten(
+    body: Iterable[Statement], rule: Callable[[Statement], Iterable[Statement]]
+) -> tuple[Statement, ...]:
+    """Replaces each statement by what the rule makes of it, the bodies of loops and branches first."""
+    result: list[Statement] = []
+    for statement in body:
+        if isinstance(statement, ir.Loop | ir.While | ir.If):
+            statement = replace(statement, body=rewritten(statement.body, rule))
+        if isinstance(statement, ir.If):
+            statement = replace(statement, otherwise=rewritten(statement.otherwise, rule))
+        result += rule(statement)
+    return tuple(result)
+
+
+def callees(body: Iterable[Statement]) -> Iterator[str]:
+    for statement in walk(body):
+        if isinstance(statement, ir.Call):
+            yield statement.procedure
+        elif isinstance(statement, ir.Team):
+            yield from statement.cores
+
+
+def numbers_in(statement: Statement) -> Iterator[Expression]:
+    """All expressions of the statement itself, without those of the statements in it."""
+    for value in vars(statement).values():
+        for item in value if isinstance(value, tuple) else (value,):
+            yield from parts_of(item.index if isinstance(item, Cell | ir.Element) else item)
 
 
 def written_cells(statement: Statement) -> tuple[Cell, ...]:
-    if isinstance(statement, Apply):
-        return statement.outputs
-    return (statement.target,) if isinstance(statement, Copy | Load | Solve) else ()
-
-
-def apply(kernel: Kernel, *cells: Cell) -> Apply:
-    """Takes the output cells, then the input cells, as the C functions do."""
-    split = len(kernel.outputs)
-    if len(cells) != split + len(kernel.inputs):
-        raise ValueError(f"{kernel.name} takes {split + len(kernel.inputs)} cells, not {len(cells)}")
-    return Apply(kernel, cells[:split], cells[split:])
+    match statement:
+        case ir.Apply():
+            return statement.outputs
+        case ir.Swap(first, second):
+            return first, second
+        case ir.Copy() | ir.Load() | ir.Fetch() | ir.Solve() | ir.Draw() if isinstance(
+            statement.target, Cell
+        ):
+            return (statement.target,)
+    return ()

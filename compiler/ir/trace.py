@@ -2,7 +2,7 @@
 
 import inspect
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any, get_type_hints
 
 from .kernel import Form, Input, Kernel, Output, Product
@@ -53,3 +53,36 @@ def trace(formula: Callable[..., Any], *output_names: str) -> Kernel:
     outputs = tuple(Output(name, (pair[0].form, pair[1].form)) for name, pair in results)
     summary = (inspect.getdoc(formula) or "").partition("\n")[0]
     return Kernel(formula.__name__, summary, tuple(inputs), tuple(products), outputs)
+
+
+def summed(kernel: Kernel, terms: int) -> Kernel:
+    """For a `Sum` of at most so many turns. The kernel's one output must be a pair of its products."""
+    return replace(kernel, name=f"sum_{terms}_{kernel.name}", terms=terms)
+
+
+def beside(first: Kernel, second: Kernel) -> Kernel:
+    """Both at once, for an `Apply` of width 2 on lone rows. They must pack into equally many steps.
+
+    It has the outputs of the first and then of the second, and so the inputs.
+    """
+
+    def renamed(kernel: Kernel, suffix: str) -> Kernel:
+        def atom(name: str) -> str:
+            row, dot, slot = name.partition(".")
+            return row + suffix + dot + slot
+
+        def form(old: Form) -> Form:
+            return Form.of((atom(name), factor) for name, factor in old.terms)
+
+        return replace(
+            kernel,
+            inputs=tuple(Input(atom(i.name), (atom(i.atoms[0]), atom(i.atoms[1]))) for i in kernel.inputs),
+            products=tuple(Product(atom(p.name), form(p.left), form(p.right)) for p in kernel.products),
+            outputs=tuple(Output(atom(o.name), (form(o.forms[0]), form(o.forms[1]))) for o in kernel.outputs),
+        )
+
+    a, b = renamed(first, "_a"), renamed(second, "_b")
+    name, summary = f"{a.name}_and_{b.name}", f"{a.name} in one way, and {b.name} in the other."
+    return Kernel(
+        name, summary, a.inputs + b.inputs, a.products + b.products, a.outputs + b.outputs, 0, (a, b)
+    )

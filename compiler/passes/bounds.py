@@ -7,8 +7,9 @@ from itertools import product as cartesian
 from typing import Protocol
 
 from ..formulas import fractions
-from ..ir import program as ir
+from ..ir import statements as ir
 from ..ir.packed import Gather, PackedKernel, Step
+from ..ir.program import Program, written_cells
 from ..ir.trace import trace
 from .packing import pack
 
@@ -16,6 +17,7 @@ from .packing import pack
 ABSORB = trace(fractions.absorb)
 
 _MOST_ROUNDS = 60
+_PLAIN, _TABLE = "<plain>", "<table>"
 
 
 class Overflow(Exception):
@@ -78,22 +80,27 @@ class Arithmetic(Protocol):
     def carried(self, bound: Bound) -> Bound: ...
     def bias(self, bounds: RowBound, square: bool) -> int: ...
     def product(self, left: Operand, right: Operand | None, slot: int) -> Bound: ...
+    def sum_of_products(self, left: Operand, right: Operand, slot: int, terms: int) -> Bound: ...
 
 
-def bound_program(program: ir.Program, arithmetic: Arithmetic) -> dict[str, tuple[StepBounds, ...]]:
+def bound_program(program: Program, arithmetic: Arithmetic) -> dict[str, tuple[StepBounds, ...]]:
     """Each kernel's steps, valid for all its calls: the cells' bounds grow until no statement raises them."""
     zero = (arithmetic.zero, arithmetic.zero)
     cells = {cell.name: zero for cell in program.cells()}
     imported = zero
     calls: dict[PackedKernel, set[ir.Apply]] = {pack(kernel): set() for kernel in program.kernels()}
-    moves = set()
+    moves: dict[tuple[str, str], None] = {}  # to a cell from another, from a table, or from a plain element
     for statement in program.statements():
-        if isinstance(statement, ir.Apply):
-            calls[pack(statement.kernel)].add(statement)
-        elif isinstance(statement, ir.Copy | ir.Load | ir.Solve):
-            moves.add(
-                (statement.target.name, statement.source.name if isinstance(statement, ir.Copy) else None)
-            )
+        match statement:
+            case ir.Apply(kernel):
+                calls[pack(kernel)].add(statement)
+            case ir.Copy(to, source):
+                moves[to.name, source.name] = None
+            case ir.Swap(one, other):
+                moves[one.name, other.name] = moves[other.name, one.name] = None
+            case _:
+                origin = _TABLE if isinstance(statement, ir.Fetch) else _PLAIN
+                moves |= {(cell.name, origin): None for cell in written_cells(statement)}
 
     for _ in range(_MOST_ROUNDS):
         before = (imported, dict(cells))
@@ -101,9 +108,9 @@ def bound_program(program: ir.Program, arithmetic: Arithmetic) -> dict[str, tupl
         absorbing, (absorbed,) = bound_kernel(pack(ABSORB), given, arithmetic)
         imported = _union([imported, absorbed])
         steps = {ABSORB.name: absorbing}
-        sources = dict(cells)
-        for target, source in moves:
-            cells[target] = _union([cells[target], sources[source] if source else imported])
+        sources = {**cells, _PLAIN: imported, _TABLE: (arithmetic.constant, arithmetic.constant)}
+        for target, name in moves:
+            cells[target] = _union([cells[target], sources[name]])
         for packed, sites in calls.items():
             columns = zip(*(site.inputs for site in sites), strict=True)
             inputs = [_union(cells[cell.name] for cell in column) for column in columns]
@@ -124,12 +131,17 @@ def bound_kernel(
     rows = {source.name: bounds for source, bounds in zip(packed.kernel.inputs, inputs, strict=True)}
     steps = []
     for step in packed.steps:
-        steps.append(_bound_step(step, [_gathered(g, rows, arithmetic) for g in step.operands], arithmetic))
+        gathered = [_gathered(gather, rows, arithmetic) for gather in step.operands]
+        steps.append(
+            _bound_step(step, gathered, arithmetic, packed.kernel.terms * (step is packed.steps[-1]))
+        )
         rows[step.row] = steps[-1].result
     return tuple(steps), [_gathered(gather, rows, arithmetic) for gather in packed.outputs]
 
 
-def _bound_step(step: Step, gathered: list[RowBound], arithmetic: Arithmetic) -> StepBounds:
+def _bound_step(step: Step, gathered: list[RowBound], arithmetic: Arithmetic, terms: int) -> StepBounds:
+    """`terms` is zero unless the step adds its products to a sum."""
+
     def operand(bounds: RowBound, carry: bool) -> Operand:
         if carry:
             bounds = arithmetic.carried(bounds[0]), arithmetic.carried(bounds[1])
@@ -139,15 +151,21 @@ def _bound_step(step: Step, gathered: list[RowBound], arithmetic: Arithmetic) ->
         operands = tuple(map(operand, gathered, carries))
         left, right = operands[0], operands[1] if step.right else None
         try:
-            return StepBounds(
-                operands, (arithmetic.product(left, right, 0), arithmetic.product(left, right, 1))
+            first, second = (
+                arithmetic.sum_of_products(left, right, slot, terms)
+                if terms and right
+                else arithmetic.product(left, right, slot)
+                for slot in (0, 1)
             )
+            return StepBounds(operands, (first, second))
         except Overflow:
             continue
     raise Overflow
 
 
 def _gathered(gather: Gather, rows: Mapping[str, RowBound], arithmetic: Arithmetic) -> RowBound:
+    if gather.beside:
+        return _union(_gathered(side, rows, arithmetic) for side in gather.sides)
     first, second = (
         sum(
             (rows[row][index] if sign > 0 else -rows[row][index] for row, index, sign in picks),

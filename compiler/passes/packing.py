@@ -20,11 +20,23 @@ _DEEPEST_SEARCH, _MOST_GROUPINGS = 4, 8
 @cache
 def pack(kernel: Kernel) -> PackedKernel:
     """The packing with the cheapest steps and, among those, the cheapest gathers."""
+    if kernel.halves:
+        return _side_by_side(kernel, *map(pack, kernel.halves))
     places = {atom: (source.name, slot) for source in kernel.inputs for slot, atom in enumerate(source.atoms)}
     groupings = list(_groupings(kernel.products, frozenset(places)))
     least = min(map(_step_cost, groupings))
     cheapest = [groups for groups in groupings if _step_cost(groups) == least][:_MOST_GROUPINGS]
     return min((_place(kernel, groups, places) for groups in cheapest), key=gather_cost)
+
+
+def _side_by_side(kernel: Kernel, first: PackedKernel, second: PackedKernel) -> PackedKernel:
+    def joint(a: Step, b: Step) -> Step:
+        left = Gather(a.left.layers, b.left)
+        right = Gather((a.right or a.left).layers, b.right or b.left) if a.right or b.right else None
+        return Step(a.row, a.products, left, right, b.products)
+
+    steps = tuple(joint(a, b) for a, b in zip(first.steps, second.steps, strict=True))
+    return PackedKernel(kernel, steps, first.outputs + second.outputs)
 
 
 def gather_cost(packed: PackedKernel) -> int:
@@ -110,6 +122,8 @@ def _subtracts(layer: Layer) -> bool:
 
 
 def _cost(gather: Gather) -> int:
+    if gather.beside:
+        return 1 + sum(map(_cost, gather.sides))
     if gather.whole_row:
         return 0
     shuffles = {

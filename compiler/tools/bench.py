@@ -5,7 +5,8 @@ from dataclasses import dataclass
 from functools import partial
 from statistics import median
 
-from ..driver import Build, Library, compile_library
+from ..driver import Library
+from ..driver.chain import Build, compile_library
 from ..frontend.spec import ChainSpec
 from . import oracle
 from .binding import Counts, compile_chain, prime_of

@@ -5,9 +5,9 @@ from fractions import Fraction
 from functools import partial
 
 from ..backends.costs import kernel_costs, merge_costs
-from ..driver import Build, compile_library
+from ..driver.chain import Build, compile_library
 from ..frontend.spec import ChainSpec, Costs
-from ..ir.program import Reveal
+from ..ir.statements import Reveal
 from ..passes.moves import Codomain, Construct, Push, Walk
 from ..passes.schedule import CostModel
 from .timers import Probe, Series, Timers, for_timing, median_cycles, take_turns
@@ -59,7 +59,8 @@ def calibrate(spec: ChainSpec, compiler: Compiler) -> Calibration:
 
 def probes(build: Build) -> list[Probe]:
     chain, step = build.chain, build.chain.step
-    ends = chain.program(_ends(build)).procedure("chain").body
+    program = chain.program(_ends(build))
+    ends = program.procedure("walk").body + program.procedure("chain").body[1:]
     construct = (step.start(0), *step.move_curve())
     return [
         Probe("mul", (chain.multiply(0, 0, _RUN),)),

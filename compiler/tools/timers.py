@@ -14,11 +14,11 @@ from pathlib import Path
 from statistics import median
 from typing import NamedTuple
 
-from ..backends.c_library import TEMPLATES, named_for
-from ..backends.c_program import procedure_function
-from ..driver import Build, Library
+from ..backends.c_backend import TEMPLATES, named_for
+from ..backends.c_program import ProgramPrinter
+from ..driver.chain import Build, ChainLibrary
 from ..frontend.spec import ChainSpec
-from ..ir.program import Statement
+from ..ir.statements import Statement
 from .binding import buffer, compile_chain, decode, encode
 from .fp2 import Pair
 from .instances import Instance
@@ -100,7 +100,7 @@ class Timers:
     def __init__(
         self,
         spec: ChainSpec,
-        library: Library,
+        library: ChainLibrary,
         probes: Mapping[str, Sequence[Probe]],
         compiler: Compiler,
         openmp: bool,
@@ -162,7 +162,8 @@ def _probe_source(name: str, build: Build, probes: Sequence[Probe]) -> str:
     """Each probe is an entry with the chain's own signature."""
     layout, entry = build.target.layout, build.target.program.procedure("chain")
     procedures = (replace(entry, name=f"probe_{p.name}", summary="A probe.", body=p.body) for p in probes)
-    functions = [procedure_function(procedure, layout.ways) for procedure in procedures]
+    printer = ProgramPrinter(build.target.program, layout)
+    functions = [next(printer.functions(procedure)) for procedure in procedures]
     text = TEMPLATES.get_template("calibrate.c.j2").render(
         name=name, layout=layout, probes=zip(probes, functions, strict=True)
     )

@@ -9,6 +9,7 @@ typedef __m256i be_vec;
 #define BE_PIN(x) RT_OPAQUE("+x", x)
 
 #define be_lanes(a, b, c, d) _mm256_setr_epi64x((int64_t)(a), (int64_t)(b), (int64_t)(c), (int64_t)(d))
+#define be_splat _mm256_set1_epi64x
 #define be_add _mm256_add_epi64
 #define be_sub _mm256_sub_epi64
 #define be_times _mm256_mul_epi32
@@ -22,3 +23,10 @@ typedef __m256i be_vec;
 
 /* The high half of each lane, as a limb. */
 #define be_upper(x) _mm256_castps_si256(_mm256_movehdup_ps(_mm256_castsi256_ps(x)))
+
+/* From a bit for each lane. */
+BE_INLINE be_vec be_lane_mask(rt_word lanes) {
+  return be_sub(be_splat(0), _mm256_srlv_epi64(be_splat((int64_t)lanes), be_lanes(0, 1, 2, 3)) & be_splat(1));
+}
+
+#define be_choose(mask, x, y) ((y) ^ (((x) ^ (y)) & (mask)))

@@ -124,6 +124,8 @@ BE_STEP void be_sqr(be_row *r, const be_row *a, const int64_t *bias) {
   be_reduce(r, t);
 }
 
+#define be_sqr_x2 be_sqr
+
 /* r = a * b for one row: each half of the vector does half of the products. */
 BE_STEP void be_mul(be_row *r, const be_row *a, const be_row *b, const int64_t *a_bias, const int64_t *b_bias) {
   be_vec t[BE_COEFFICIENTS][BE_COLUMNS];
@@ -136,18 +138,6 @@ BE_STEP void be_mul_x2(be_row *r, const be_row *a, const be_row *b, const int64_
   be_vec t[BE_COEFFICIENTS][BE_COLUMNS];
   be_columns(t, BE_TWO_ROWS, a, a_bias, b, b_bias);
   be_reduce(r, t);
-}
-
-BE_STEP void be_join(be_row *both, const be_row *a, const be_row *b) {
-  BE_EACH_LIMB(j) both->limb[j] = be_permute(a->limb[j], b->limb[j], 0, 1, 2, 3, 12, 13, 14, 15);
-}
-
-BE_STEP void be_split(be_row *a, be_row *b, const be_row *both) {
-  BE_EACH_LIMB(j) {
-    const be_vec x = both->limb[j];
-    a->limb[j] = be_permute(x, x, 0, 1, 2, 3, 0, 1, 2, 3);
-    b->limb[j] = be_permute(x, x, 4, 5, 6, 7, 4, 5, 6, 7);
-  }
 }
 
 /* Between cores a row travels without its repeated half. */

@@ -22,6 +22,11 @@ typedef __m512i be_vec;
 #define be_keep(mask, x) _mm512_maskz_mov_epi64(mask, x)
 /* Bit k of `choice` gives lane k the imaginary part of its slot, and not the real one. */
 #define be_parts(x, choice) _mm512_castpd_si512(_mm512_permute_pd(_mm512_castsi512_pd(x), choice))
+#define be_choose(mask, x, y) _mm512_ternarylogic_epi64(mask, x, y, 0xca)
+#define be_shuffle(x, order) _mm512_permutexvar_epi64(order, x)
+/* Lane k gets the word, shifted right by k * `step` bits. */
+#define be_spread_word(word, step) \
+  _mm512_srlv_epi64(be_splat((int64_t)(word)), _mm512_setr_epi64(0, step, 2 * step, 3 * step, 4 * step, 5 * step, 6 * step, 7 * step))
 #ifdef __clang__
 #define be_permute(x, y, ...) __builtin_shufflevector(x, y, __VA_ARGS__)
 #define BE_PIN(x) RT_OPAQUE("+v", x) /* clang reorders products into long chains; gcc would add moves */
@@ -38,8 +43,7 @@ typedef struct { uint64_t lane[8]; } be_vec;
 
 enum { BE_MADD52, BE_ARITHMETIC, BE_PERMUTE, BE_FREE };
 #ifdef ISOGC_COUNT
-static _Thread_local uint64_t be_counts[4];
-#define BE_COUNT(kind) be_counts[kind]++
+#define BE_COUNT(kind) rt_counts[kind]++
 #else
 #define BE_COUNT(kind) (void)0
 #endif
@@ -72,6 +76,9 @@ BE_EMULATED(be_sub_in, BE_ARITHMETIC, mask >> k & 1 ? x.lane[k] - y.lane[k] : ke
 BE_EMULATED(be_keep, BE_ARITHMETIC, mask >> k & 1 ? x.lane[k] : 0, int mask, be_vec x)
 BE_EMULATED(be_parts, BE_PERMUTE, x.lane[(k & 6) | (choice >> k & 1)], be_vec x, int choice)
 BE_EMULATED(be_permute_by, BE_PERMUTE, (from[k] & 8 ? y : x).lane[from[k] & 7], be_vec x, be_vec y, const int *from)
+BE_EMULATED(be_choose, BE_ARITHMETIC, (mask.lane[k] & x.lane[k]) | (~mask.lane[k] & y.lane[k]), be_vec mask, be_vec x, be_vec y)
+BE_EMULATED(be_shuffle, BE_PERMUTE, x.lane[order.lane[k] & 7], be_vec x, be_vec order)
+BE_EMULATED(be_spread_word, BE_ARITHMETIC, word >> k * step, uint64_t word, int step)
 #define be_permute(x, y, ...) be_permute_by(x, y, (const int[]){__VA_ARGS__})
 #define BE_PIN(x) (void)0
 #endif
@@ -82,6 +89,14 @@ BE_EMULATED(be_permute_by, BE_PERMUTE, (from[k] & 8 ? y : x).lane[from[k] & 7], 
 /* (slot i of x, slot j of y) */
 #define be_pick(x, i, y, j) \
   be_permute(x, y, 2 * i, 2 * i + 1, 2 * j + 8, 2 * j + 9, 2 * i + 4, 2 * i + 5, 2 * j + 12, 2 * j + 13)
+
+/* The even ways of x and the odd ways of y; and one way of each pair in both. */
+#define be_alternate(x, y) be_permute(x, y, 0, 1, 2, 3, 12, 13, 14, 15)
+#define be_from_way(x, way) be_permute(x, x, 4 * way, 4 * way + 1, 4 * way + 2, 4 * way + 3, 4 * way, 4 * way + 1, 4 * way + 2, 4 * way + 3)
+
+/* From a bit for each lane, and from a byte for each lane that names its source. */
+#define be_lane_mask(lanes) be_sub(be_splat(0), be_and(be_spread_word(lanes, 1), be_splat(1)))
+#define be_lane_order(sources) be_spread_word(sources, 8)
 
 /* Multiplies each slot by -1, 0 or 1. */
 #define BE_SLOTS(first, second) (((first) ? 0x33 : 0) | ((second) ? 0xcc : 0))

@@ -1,7 +1,7 @@
 /* Signed integers in two's complement, and Montgomery's reduction with R = 2^(64 * RT_WORDS) >= 32 p. */
 typedef struct { rt_word word[RT_WORDS]; } rt_int;
 typedef struct { rt_word word[2 * RT_WORDS]; } rt_long;
-typedef struct { rt_int part[2]; } rt_fp2; /* real, imaginary */
+typedef struct { rt_int part[RT_PARTS]; } rt_element; /* real, imaginary */
 
 RT_INLINE void rt_add(rt_int *r, const rt_int *a, const rt_int *b) { RT_ADD(r->word, a->word, b->word, RT_WORDS); }
 

@@ -1,13 +1,13 @@
 /* Field steps on 64-bit words. A row's two slots are separate elements, each part a signed integer. */
 #define BE_FUNCTION RT_FUNCTION
-typedef struct { rt_fp2 slot[2]; } be_row;
-static const rt_fp2 be_zero;
+typedef struct { rt_element slot[2]; } be_row;
+static const rt_element be_zero;
 
-BE_FUNCTION void be_add(rt_fp2 *r, const rt_fp2 *a, const rt_fp2 *b) {
+BE_FUNCTION void be_add(rt_element *r, const rt_element *a, const rt_element *b) {
   RT_UNROLL for (int k = 0; k < 2; k++) rt_add(&r->part[k], &a->part[k], &b->part[k]);
 }
 
-BE_FUNCTION void be_subtract(rt_fp2 *r, const rt_fp2 *a, const rt_fp2 *b) {
+BE_FUNCTION void be_subtract(rt_element *r, const rt_element *a, const rt_element *b) {
   RT_UNROLL for (int k = 0; k < 2; k++) rt_subtract(&r->part[k], &a->part[k], &b->part[k]);
 }
 
@@ -32,7 +32,7 @@ RT_INLINE void be_words_reduce(int inlined, rt_int *r, rt_long *t) {
 }
 
 /* r = a^2 / R. r may be a. */
-RT_INLINE void be_sqr_on(int inlined, rt_fp2 *r, const rt_fp2 *a, const rt_word *bias) {
+RT_INLINE void be_sqr_on(int inlined, rt_element *r, const rt_element *a, const rt_word *bias) {
   rt_int x[2], sum, difference;
   rt_long re, im;
   RT_UNROLL for (int k = 0; k < 2; k++) be_make_positive(&x[k], &a->part[k], bias);
@@ -47,7 +47,7 @@ RT_INLINE void be_sqr_on(int inlined, rt_fp2 *r, const rt_fp2 *a, const rt_word 
 }
 
 /* r = a * b / R, by Karatsuba's three products. r may be a or b. */
-RT_INLINE void be_mul_on(int inlined, rt_fp2 *r, const rt_fp2 *a, const rt_fp2 *b, const rt_word *a_bias, const rt_word *b_bias) {
+RT_INLINE void be_mul_on(int inlined, rt_element *r, const rt_element *a, const rt_element *b, const rt_word *a_bias, const rt_word *b_bias) {
   rt_int x[3], y[3];
   rt_long t[3];
   RT_UNROLL for (int k = 0; k < 3; k++) {
@@ -62,31 +62,41 @@ RT_INLINE void be_mul_on(int inlined, rt_fp2 *r, const rt_fp2 *a, const rt_fp2 *
   be_words_reduce(inlined, &r->part[1], &t[2]);
 }
 
-BE_FUNCTION void be_sqr(rt_fp2 *r, const rt_fp2 *a, const rt_word *bias) {
+BE_FUNCTION void be_sqr(rt_element *r, const rt_element *a, const rt_word *bias) {
   if (BE_INLINES_WORDS) be_sqr_on(1, r, a, bias);
   else be_sqr_on(0, r, a, bias);
 }
 
-BE_FUNCTION void be_mul(rt_fp2 *r, const rt_fp2 *a, const rt_fp2 *b, const rt_word *a_bias, const rt_word *b_bias) {
+BE_FUNCTION void be_mul(rt_element *r, const rt_element *a, const rt_element *b, const rt_word *a_bias, const rt_word *b_bias) {
   if (BE_INLINES_WORDS) be_mul_on(1, r, a, b, a_bias, b_bias);
   else be_mul_on(0, r, a, b, a_bias, b_bias);
 }
 
 /* The integers (x, 1), not yet in the working form. One chunk holds all of x. */
-BE_FUNCTION void be_set_chunk(be_row *r, const rt_fp2 *x, int chunk) {
-  (void)chunk;
+BE_FUNCTION void be_set_chunk(be_row *r, const rt_element *x, RT_UNUSED int chunk) {
   r->slot[0] = *x;
   r->slot[1] = be_zero;
   r->slot[1].part[0].word[0] = 1;
 }
 
-BE_FUNCTION void be_set_real(be_row *r, const rt_word *limb) {
-  r->slot[0] = be_zero;
-  r->slot[0].part[0] = rt_constant(limb);
-  r->slot[1] = r->slot[0];
+/* Two constants, each the words of its first `parts` parts. */
+BE_FUNCTION void be_fetch(be_row *r, const rt_word *first, const rt_word *second, int parts) {
+  for (int part = 0; part < RT_PARTS; part++) {
+    r->slot[0].part[part] = part < parts ? rt_constant(first + part * RT_WORDS) : rt_zero;
+    r->slot[1].part[part] = part < parts ? rt_constant(second + part * RT_WORDS) : rt_zero;
+  }
 }
 
-BE_FUNCTION void be_get_coefficient(rt_int *x, const be_row *a, int slot, int part, int coefficient) {
-  (void)coefficient;
+BE_FUNCTION void be_get_coefficient(rt_int *x, const be_row *a, RT_UNUSED int instance, int slot, int part,
+                                    RT_UNUSED int coefficient) {
   *x = a->slot[slot].part[part];
+}
+
+#define BE_LANES_OF(u) (~(rt_word)0)
+
+RT_INLINE void be_select(be_row *r, const be_row *a, rt_word mask) { rt_select(r, a, sizeof *r, mask); }
+
+BE_FUNCTION void be_swap(be_row *a, be_row *b, rt_word mask) {
+  const be_row kept = *a;
+  be_select(a, b, mask), be_select(b, &kept, mask);
 }

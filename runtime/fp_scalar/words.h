@@ -1,10 +1,12 @@
 /* Arithmetic on arrays of 64-bit words, low word first. A mask is 0 or all ones. */
 typedef uint64_t rt_word;
 
-RT_INLINE rt_word rt_mask(rt_word bit) {
-  RT_OPAQUE("+r", bit);
-  return 0 - bit;
+RT_INLINE rt_word rt_hidden(rt_word x) {
+  RT_OPAQUE("+r", x);
+  return x;
 }
+
+RT_INLINE rt_word rt_mask(rt_word bit) { return 0 - rt_hidden(bit); }
 
 RT_INLINE rt_word rt_zero_mask(rt_word x) { return rt_mask(((x | (0 - x)) >> 63) ^ 1); }
 
