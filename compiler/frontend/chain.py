@@ -15,7 +15,7 @@ MAX_POINTS = 64
 
 def check(settings: Settings, need_prime: bool) -> ChainSpec:
     field = _field(settings)
-    p = _prime(settings) if need_prime or "p" in settings else None
+    p = check_prime(settings) if need_prime or "p" in settings else None
     ell = _degree(settings)
     e = settings.integer_between("e", 1, MAX_STEPS)
     if p is not None:
@@ -42,7 +42,7 @@ def _field(settings: Settings) -> str:
     return field
 
 
-def _prime(settings: Settings) -> int:
+def check_prime(settings: Settings) -> int:
     p = settings.integer("p")
     if p < LEAST_PRIME:
         raise settings.error("p", "p is too small", f"the least prime allowed is {LEAST_PRIME}")
