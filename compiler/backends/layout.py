@@ -6,7 +6,8 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import ClassVar
 
-from ..passes.bounds import Bound, Operand, Overflow, RowBound
+from ..ir.packed import Step
+from ..passes.bounds import Bound, Operand, Overflow, RowBound, squared_slots
 from .c_constants import Constant, Define, Function, Table, kernel_name
 from .karatsuba import Matrix, Splitting, splitting
 from .modulus import Modulus
@@ -68,6 +69,11 @@ class Layout(ABC):
         return self.ways * self.instances
 
     @property
+    def slot_by_slot(self) -> bool:
+        """Whether each product is a call of its own, so that any square can take the squaring step."""
+        return self.shape.batched or self.vector == 1
+
+    @property
     def prefix(self) -> str:
         """Of its names in the C."""
         return self.name + "_batch" * self.shape.batched
@@ -109,6 +115,7 @@ class Layout(ABC):
     def product(self, left: Operand, right: Operand | None, slot: int) -> Bound: ...
 
     def sum_of_products(self, left: Operand, right: Operand, slot: int, terms: int) -> Bound:
+        """The bound of a `Sum` of up to `terms` products, once it is finished."""
         raise Overflow
 
     @abstractmethod
@@ -117,13 +124,50 @@ class Layout(ABC):
     @abstractmethod
     def constants(self) -> Iterator[Constant]: ...
 
+    def term_cost(self, ways: int, slots: int) -> int:
+        """Of a step that adds its products to a sum."""
+        return self.step_cost(False, ways, slots) // 2
+
+    def term_multiplies(self, ways: int, slots: int) -> int:
+        return self.multiplies(False, ways, slots) // 2
+
+    def step_work(self, step: Step, width: int, summed: bool) -> tuple[int, int, int]:
+        """A step's cost, its multiply instructions, and their useful lanes."""
+        slots = [slot for slot in (0, 1) if step.products[slot]]
+        if summed:
+            shape, multiplies = (False, width, len(slots)), self.term_multiplies(width, len(slots))
+            useful = multiplies * self.useful_lanes(*shape) // self.multiplies(*shape)
+            return self.term_cost(width, len(slots)), multiplies, useful
+        if self.slot_by_slot:
+            shapes = [(slot in squared_slots(step), width, 1) for slot in slots]
+        else:
+            shapes = [(step.right is None, width, len(slots))]
+        cost, multiplies, useful = (
+            sum(measure(*shape) for shape in shapes)
+            for measure in (self.step_cost, self.multiplies, self.useful_lanes)
+        )
+        return cost, multiplies, useful
+
     def operation_cost(self, statement: str) -> int:
-        """Of what a `Tally` counts besides kernels."""
-        return 0
+        """Of what a `Tally` counts besides kernels. Plain elements are handled one instance at a time."""
+        vectors, bits = self.row_bytes // (8 * max(self.vector, 2)), self.p.bit_length()
+        words, plain_parts = bits // 64 + 1, self.instances * self.shape.parts
+        conversion = plain_parts * (40 * self.row_limbs + 5 * (self.coefficients + 1) * words**2 + 200)
+        gcd = self.instances * bits * (60 + 2 * words)
+        costs = {
+            "Copy": 4 * vectors + 8 * self.units,
+            "Swap": 8 * vectors + 8 * self.units,
+            "Fetch": 8 * vectors + 20,
+            "Sum": max(self.step_cost(False, self.ways, 2) - self.term_cost(self.ways, 2), 0) + 16 * vectors,
+            "Square": conversion + gcd,
+            "Solve": 2 * conversion + gcd * 3 // 2,
+            "Draw": conversion + self.instances * 5 * bits,
+        }
+        return costs.get(statement, conversion)
 
     def useful_lanes(self, square: bool, ways: int, slots: int) -> int:
         """Lanes of the step's multiply instructions that do needed work."""
-        return self.multiplies(square, ways, slots) * self.vector * slots // 2
+        return self.multiplies(square, ways, slots) * self.vector * (2 if self.slot_by_slot else slots) // 2
 
     def bias(self, bounds: RowBound, square: bool) -> int:
         """The multiple of p that a step needs to make this operand positive."""

@@ -70,6 +70,8 @@ class Arithmetic(Protocol):
     """A backend's contracts. The methods raise Overflow where one would be broken."""
 
     @property
+    def slot_by_slot(self) -> bool: ...
+    @property
     def zero(self) -> Bound: ...
     @property
     def chunk(self) -> Bound: ...
@@ -139,22 +141,29 @@ def bound_kernel(
     return tuple(steps), [_gathered(gather, rows, arithmetic) for gather in packed.outputs]
 
 
-def _bound_step(step: Step, gathered: list[RowBound], arithmetic: Arithmetic, terms: int) -> StepBounds:
-    """`terms` is zero unless the step adds its products to a sum."""
+def squared_slots(step: Step) -> tuple[int, ...]:
+    return tuple(slot for slot, product in enumerate(step.products) if product and product.is_square)
 
-    def operand(bounds: RowBound, carry: bool) -> Operand:
+
+def _bound_step(step: Step, gathered: list[RowBound], arithmetic: Arithmetic, terms: int) -> StepBounds:
+    """`terms` is zero unless the step adds its products to a sum, which has no step for squares."""
+    squared = () if terms else (0, 1) if not step.right else squared_slots(step) * arithmetic.slot_by_slot
+    if terms and not step.right:
+        gathered = gathered * 2
+
+    def operand(bounds: RowBound, carry: bool, square: bool) -> Operand:
         if carry:
             bounds = arithmetic.carried(bounds[0]), arithmetic.carried(bounds[1])
-        return Operand(carry, arithmetic.bias(bounds, square=step.right is None), bounds)
+        return Operand(carry, arithmetic.bias(bounds, square), bounds)
 
     for carries in sorted(cartesian((False, True), repeat=len(gathered)), key=sum):
-        operands = tuple(map(operand, gathered, carries))
-        left, right = operands[0], operands[1] if step.right else None
+        operands = tuple(map(operand, gathered, carries, (bool(squared), False)))
+        left, right = operands[0], operands[-1]
         try:
             first, second = (
                 arithmetic.sum_of_products(left, right, slot, terms)
-                if terms and right
-                else arithmetic.product(left, right, slot)
+                if terms
+                else arithmetic.product(left, None if slot in squared else right, slot)
                 for slot in (0, 1)
             )
             return StepBounds(operands, (first, second))

@@ -1,0 +1,192 @@
+"""Prints a kernel's steps and outputs: on whole rows, or slot by slot for batches and the scalar backend."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Iterator
+
+from ..ir.packed import Gather, Layer, PackedKernel, Step
+from ..passes.bounds import Operand, StepBounds, squared_slots
+from .c_constants import kernel_name
+from .layout import Layout
+
+_FACTORS = ("lhs", "rhs")
+
+
+def printer_for(layout: Layout) -> type["StepPrinter"]:
+    return _WordPrinter if layout.vector == 1 else _BatchPrinter if layout.shape.batched else _RowPrinter
+
+
+class StepPrinter(ABC):
+    """Outputs may be inputs too, so none is written before the last read of an input."""
+
+    def __init__(self, packed: PackedKernel, layout: Layout, ways: int) -> None:
+        self.layout, self.ways = layout, ways
+        self.locals: dict[str, None] = {}
+        self.factors: dict[str, None] = {}
+        self.pointers = {row.name: row.name for row in packed.kernel.inputs}
+        self.direct = None  # the output that the last step writes in place
+        self.summed = packed.steps[-1] if packed.kernel.terms else None
+        # The way that each output comes from, if the ways run different kernels.
+        self.output_ways = {
+            o.name: way for way, half in enumerate(packed.kernel.halves) for o in half.outputs
+        }
+        if len(packed.outputs) == 1 and packed.steps and packed.outputs[0].whole_row == packed.steps[-1].row:
+            self.direct = self.pointers[packed.steps[-1].row] = packed.kernel.outputs[0].name
+        if self.summed and not self.direct:
+            raise ValueError(f"{packed.kernel.name} must end in a pair of products, and give just those")
+
+    @abstractmethod
+    def step(self, step: Step, bounds: StepBounds) -> Iterator[str]: ...
+
+    @abstractmethod
+    def outputs(self, gathers: dict[str, Gather]) -> Iterator[str]: ...
+
+    def pointer(self, row: str) -> str:
+        if row not in self.pointers:
+            self.locals[row] = None
+        return self.pointers.get(row, f"&{row}")
+
+    def member(self, row: str, member: str) -> str:
+        pointer = self.pointer(row)
+        return f"{pointer[1:]}.{member}" if pointer[0] == "&" else f"{pointer}->{member}"
+
+    def slot(self, row: str, slot: int) -> str:
+        return "&" + self.member(row, f"slot[{slot}]")
+
+    def sides(
+        self, step: Step, bounds: StepBounds, square: bool
+    ) -> Iterator[tuple[str, str, Gather, Operand]]:
+        """Each factor's name and form, where it comes from, and its bounds."""
+        forms = ("BE_SQUARE",) if square else ("BE_LEFT", "BE_RIGHT")
+        return zip(_FACTORS, forms, (step.left, step.right or step.left), bounds.operands, strict=False)
+
+    def factor(self, name: str, form: str, operand: Operand, limb: str) -> str:
+        self.factors[name] = None
+        return f"BE_FACTOR({name}, {form}, {int(operand.carry)}, {limb});"
+
+    def call(self, step: Step, target: str, factors: list[str], biases: list[int]) -> str:
+        function = "add_product" if step is self.summed else "mul" if len(factors) > 1 else "sqr"
+        arguments = (target, *factors, *(f"be_bias_{bias}" for bias in biases[: len(factors)] if bias))
+        return f"{kernel_name(function, self.ways)}({', '.join(arguments)});"
+
+    def reads_spoilt(self, step: Step, gather: Gather, slot: int) -> bool:
+        """Slot 0 of a direct output is written first, and it may be slot 0 of any input."""
+        written = step.row in self.pointers and step is not self.summed
+        return written and any(pick.slot < slot and pick.row in self.pointers for pick in gather.picks(slot))
+
+
+class _RowPrinter(StepPrinter):
+    def step(self, step: Step, bounds: StepBounds) -> Iterator[str]:
+        factors = []
+        for name, form, gather, operand in self.sides(step, bounds, len(bounds.operands) == 1):
+            if gather.whole_row and self.layout.rows_are_factors and not operand.carry:
+                factors.append(self.pointer(gather.whole_row))
+            else:
+                yield self.factor(name, form, operand, self._sum(gather))
+                factors.append(f"&{name}")
+        yield self.call(step, self.pointer(step.row), factors, [operand.bias for operand in bounds.operands])
+
+    def outputs(self, gathers: dict[str, Gather]) -> Iterator[str]:
+        yield "BE_EACH_LIMB(j) {"
+        for name, gather in gathers.items():
+            total, way = self._sum(gather), self.output_ways.get(name)
+            yield f"  const be_vec new_{name} = {total if way is None else f'be_from_way({total}, {way})'};"
+        yield from (f"  {name}->limb[j] = new_{name};" for name in gathers)
+        yield "}"
+
+    def _sum(self, gather: Gather) -> str:
+        if gather.beside:
+            return f"be_alternate({', '.join(map(self._sum, gather.sides))})"
+        total = ""
+        for layer in gather.layers:
+            signs = [pick.sign if (pick := layer[slot]) else 0 for slot in gather.slots]
+            term = self._picked(layer)
+            if total and set(signs) == {-1}:
+                total = f"be_sub({total}, {term})"
+                continue
+            if set(signs) != {1}:
+                term = f"be_signs({term}, {signs[0]}, {signs[-1]})"
+            total = f"be_add({total}, {term})" if total else term
+        return total
+
+    def _picked(self, layer: Layer) -> str:
+        picks = [pick for pick in layer if pick]
+        first, second = layer[0] or picks[0]._replace(slot=0), layer[1] or picks[0]._replace(slot=1)
+        x, y = self.member(first.row, "limb[j]"), self.member(second.row, "limb[j]")
+        return (
+            x
+            if x == y and (first.slot, second.slot) == (0, 1)
+            else f"be_pick({x}, {first.slot}, {y}, {second.slot})"
+        )
+
+
+class _BatchPrinter(StepPrinter):
+    def step(self, step: Step, bounds: StepBounds) -> Iterator[str]:
+        lines: list[str] = []
+        for slot in (slot for slot in (0, 1) if step.products[slot]):
+            factors, square = [], slot in squared_slots(step) and step is not self.summed
+            for name, form, gather, operand in self.sides(step, bounds, square):
+                first, *others = gather.picks(slot)
+                if self.reads_spoilt(step, gather, slot):
+                    name = f"early_{name}"
+                    lines.insert(0, self.factor(name, form, operand, self._sum(gather, slot)))
+                elif others or first.sign < 0 or operand.carry or not self.layout.rows_are_factors:
+                    lines.append(self.factor(name, form, operand, self._sum(gather, slot)))
+                else:
+                    name = self.slot(first.row, first.slot)[1:]
+                factors.append(f"&{name}")
+            biases = [operand.bias for operand in bounds.operands]
+            lines.append(self.call(step, self.slot(step.row, slot), factors, biases))
+        yield from lines
+
+    def outputs(self, gathers: dict[str, Gather]) -> Iterator[str]:
+        places = [(name, slot) for name in gathers for slot in (0, 1)]
+        yield "BE_EACH_LIMB(j) {"
+        yield from (f"  const be_vec new_{n}_{slot} = {self._sum(gathers[n], slot)};" for n, slot in places)
+        yield from (f"  {n}->slot[{slot}].limb[j] = new_{n}_{slot};" for n, slot in places)
+        yield "}"
+
+    def _sum(self, gather: Gather, slot: int) -> str:
+        total = ""
+        for row, source, sign in sorted(gather.picks(slot), key=lambda pick: -pick.sign):
+            term = self.member(row, f"slot[{source}].limb[j]")
+            if sign < 0:
+                total = f"be_sub({total or 'be_splat(0)'}, {term})"
+            else:
+                total = f"be_add({total}, {term})" if total else term
+        return total
+
+
+class _WordPrinter(StepPrinter):
+    def step(self, step: Step, bounds: StepBounds) -> Iterator[str]:
+        calls = []
+        for slot in (slot for slot in (0, 1) if step.products[slot]):
+            factors, square = [], slot in squared_slots(step) and step is not self.summed
+            for name, _, gather, _ in self.sides(step, bounds, square):
+                first, *others = gather.picks(slot)
+                if others or first.sign < 0 or self.reads_spoilt(step, gather, slot):
+                    yield from self._sum(name, slot, gather)
+                    factors.append(self.slot(name, slot))
+                else:
+                    factors.append(self.slot(first.row, first.slot))
+            biases = [operand.bias for operand in bounds.operands]
+            calls.append(self.call(step, self.slot(step.row, slot), factors, biases))
+        yield from calls
+
+    def outputs(self, gathers: dict[str, Gather]) -> Iterator[str]:
+        for name, gather in gathers.items():
+            for slot in (0, 1):
+                yield from self._sum(f"new_{name}", slot, gather)
+        yield from (f"*{name} = new_{name};" for name in gathers)
+
+    def _sum(self, row: str, slot: int, gather: Gather) -> Iterator[str]:
+        target, total = self.slot(row, slot), "&be_zero"
+        picks = sorted(gather.picks(slot), key=lambda pick: -pick.sign)
+        if picks and picks[0].sign > 0:
+            first = picks.pop(0)
+            total = self.slot(first.row, first.slot)
+        if not picks:
+            yield f"{target[1:]} = {total[1:]};"
+        for pick in picks:
+            function = "be_add" if pick.sign > 0 else "be_subtract"
+            yield f"{function}({target}, {total}, {self.slot(pick.row, pick.slot)});"
+            total = target
