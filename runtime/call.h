@@ -26,6 +26,9 @@ RT_INLINE uint8_t *rt_bytes(const rt_call *call, rt_buffer buffer, int lane) {
 RT_INLINE int64_t rt_less(int64_t a, int64_t b) { return (int64_t)rt_hidden((rt_word)(a - b) >> 63); }
 RT_INLINE int64_t rt_equal(int64_t a, int64_t b) { return (int64_t)rt_hidden(rt_zero_mask((rt_word)(a ^ b)) & 1); }
 
+/* An optimiser that knew a factor to be a flag might branch on it. */
+RT_INLINE int64_t rt_times(int64_t a, int64_t b) { return (int64_t)(rt_hidden((rt_word)a) * rt_hidden((rt_word)b)); }
+
 RT_INLINE int64_t rt_declassified(int64_t x) {
   RT_DECLASSIFY(&x, sizeof x);
   return x;

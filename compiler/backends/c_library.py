@@ -28,6 +28,12 @@ class Code:
     batch: Target | None = None
     fewest: int = 1  # instances for which the batch code beats as many calls
 
+    @staticmethod
+    def of(single: Target, batch: Target | None, *typical: ir.Statement) -> "Code":
+        """Compares the two on the typical work."""
+        fewest = batch.work(*typical).cost // single.work(*typical).cost + 1 if batch else 1
+        return Code(single, batch, fewest)
+
     @property
     def targets(self) -> tuple[Target, ...]:
         return (self.single, self.batch) if self.batch else (self.single,)

@@ -3,7 +3,7 @@
 from functools import cached_property
 
 from ..ir import statements as ir
-from ..ir.numbers import WAY, Byte, Integers, Lookup, Number, Operation, Public, Secret, is_secret, parts_of
+from ..ir.numbers import WAY, Byte, Expression, Integers, Lookup, Number, Operation, Public, Secret, is_secret, parts_of
 from ..ir.program import Program
 from .c_constants import Table
 from .layout import Layout
@@ -22,6 +22,8 @@ class NumberPrinter:
         match number:
             case Operation("<" | "==" as symbol, left, right) if is_secret(number):
                 return f"rt_{'less' if symbol == '<' else 'equal'}({self.text(left)}, {self.text(right)})"
+            case Operation("*", Expression() as left, Expression() as right) if is_secret(number):
+                return f"rt_times({self.text(left)}, {self.text(right)})"
             case Operation("/" | "%") if is_secret(number):
                 raise ValueError(f"the time of {number} depends on a secret")
             case Operation("<<", int(left), right):
