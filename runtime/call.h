@@ -51,3 +51,12 @@ RT_FUNCTION int rt_all_failed(rt_call *call) {
   for (int lane = 0; lane < call->count; lane++) live |= rt_is_live(call, lane);
   return !live;
 }
+
+/* `value` is an expression in the instance u. Only the total becomes public. */
+#define RT_DECLASSIFY_COUNT(target, instances, value)                                         \
+  do {                                                                                        \
+    int64_t count_ = 0;                                                                       \
+    for (int u = 0; u < (instances) && u < w->call.count; u++)                                \
+      count_ += 1 - rt_equal((value) & (int64_t)rt_zero_mask(w->call.status[u]), 0);          \
+    target = (int)rt_declassified(count_);                                                    \
+  } while (0)

@@ -50,6 +50,11 @@
 /* Makes the optimiser forget what it has loaded. */
 #define RT_FENCE() __asm__ volatile("" ::: "memory")
 
+/* `isogc check` compares a step's result with what the bounds pass claims of it. */
+#ifndef ISOGC_CLAIM
+#define ISOGC_CLAIM(kernel, step, row) ((void)0)
+#endif
+
 #ifdef ISOGC_COUNT
 static _Thread_local uint64_t rt_counts[4];
 #endif

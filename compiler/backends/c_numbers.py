@@ -3,7 +3,19 @@
 from functools import cached_property
 
 from ..ir import statements as ir
-from ..ir.numbers import WAY, Byte, Expression, Integers, Lookup, Number, Operation, Public, Secret, is_secret, parts_of
+from ..ir.numbers import (
+    WAY,
+    Byte,
+    Expression,
+    Integers,
+    Lookup,
+    Number,
+    Operation,
+    Public,
+    Secret,
+    is_secret,
+    parts_of,
+)
 from ..ir.program import Program
 from .c_constants import Table
 from .layout import Layout

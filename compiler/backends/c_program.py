@@ -6,6 +6,7 @@ from typing import assert_never
 from ..ir import statements as ir
 from ..ir.numbers import Byte, Number, Secret, Var
 from ..ir.program import Procedure, Program, walk
+from ..passes.packing import pack
 from .c_constants import Function, kernel_name
 from .c_numbers import NumberPrinter
 from .layout import Layout
@@ -113,10 +114,16 @@ class ProgramPrinter:
             case ir.Each(i, start, stop, apply):
                 yield from self._lines(ir.Loop(i, start, stop, (apply,)))
             case ir.Sum(i, start, stop, apply):
-                width = self.layout.step_width(apply.width)
-                loop = _braced(self._for(i, start, stop), [self._call(apply, ["&sum"])])
-                finish = f"{kernel_name('finish_sum', width)}({self._at(apply.outputs[0])}, &sum);"
-                yield from ("{", "  be_sum sum;", "  be_start_sum(&sum);", *_indented([*loop, finish]), "}")
+                width, total = self.layout.step_width(apply.width), self._at(apply.outputs[0])
+                last_step = f"{kernel_name(apply.kernel.name, width)}, {len(pack(apply.kernel).steps) - 1}"
+                lines = [
+                    "be_sum sum;",
+                    "be_start_sum(&sum);",
+                    *_braced(self._for(i, start, stop), [self._call(apply, ["&sum"])]),
+                    f"{kernel_name('finish_sum', width)}({total}, &sum);",
+                    f"ISOGC_CLAIM({last_step}, {total});",
+                ]
+                yield from ("{", *_indented(lines), "}")
             case ir.If(condition, body, otherwise):
                 yield from (f"if ({public(condition)}) {{", *_indented(self._block(body)))
                 yield from ("} else {", *_indented(self._block(otherwise)), "}") if otherwise else ("}",)
@@ -140,7 +147,7 @@ class ProgramPrinter:
             case ir.Set(target, value):
                 yield f"{text(target)} = {public(value)};"
             case ir.Declassify(target, value):
-                yield f"BE_DECLASSIFY_ANY({text(target)}, {text(value)});"
+                yield f"RT_DECLASSIFY_COUNT({text(target)}, BE_INSTANCES, {text(value)});"
             case ir.Require(flag, failure):
                 yield f"BE_REQUIRE({text(flag)}, RT_ERROR_{failure.name});"
             case ir.Reveal():

@@ -75,11 +75,10 @@ class Target:
             carries = sum(operand.carry for step in self.bounds[name] for operand in step.operands)
             cost += calls * layout.row_limbs * (gather_cost(packed) + 6 * carries + 4 * (width > 1))
             for step in packed.steps:
-                shape = step.right is None, width, sum(product is not None for product in step.products)
-                steps += calls
-                cost += calls * layout.step_cost(*shape)
-                multiplies += calls * layout.multiplies(*shape)
-                useful += calls * layout.useful_lanes(*shape)
+                summed = bool(packed.kernel.terms) and step is packed.steps[-1]
+                step_cost, step_multiplies, step_useful = layout.step_work(step, width, summed)
+                steps, cost = steps + calls, cost + calls * step_cost
+                multiplies, useful = multiplies + calls * step_multiplies, useful + calls * step_useful
         return Work(cost, steps, multiplies, useful)
 
 

@@ -230,7 +230,7 @@ class _Core:
             case ir.Set(target, value):
                 self._set(target, value)
             case ir.Declassify(target, value):
-                answer = int(any(self._value(value, unit) for _, unit in self._live()))
+                answer = sum(bool(self._value(value, unit)) for _, unit in self._live())
                 self.machine.declassified.append((statement, answer))
                 self._set(target, answer)
             case ir.Require(flag, failure):

@@ -198,7 +198,7 @@ class Set:
 
 @dataclass(frozen=True)
 class Declassify:
-    """target = whether the value is not zero in way 0 of any instance that has not failed.
+    """target = in how many instances that have not failed the value is not zero in way 0.
 
     Costs are worked out as if it were `usually`.
     """

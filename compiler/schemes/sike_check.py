@@ -1,0 +1,54 @@
+"""Decapsulation's check of a ciphertext: its points must generate Bob's torsion. It uses no secret."""
+
+from collections.abc import Iterable, Iterator
+
+from ..algorithms.isogeny import CURVE
+from ..formulas import sidh
+from ..frontend.sike import SikeSpec
+from ..ir.numbers import WAY, Secret
+from ..ir.statements import Cell, Copy, Failure, Require, Statement, Test, apply
+from ..ir.trace import trace
+from ..passes.widen import widened
+from .sike_kernel import PEER_POINTS, Powers, load_peer_key, multiply
+
+CHECK_SLOTS = 4
+
+_POINT, _PROBE, _ANSWER = Cell("point"), Cell("probe"), Secret("answer")
+
+
+def descend(spec: SikeSpec, which: Iterable[int], ways: int) -> Iterator[Statement]:
+    """Takes P to slot 0, or Q to slot 1, or both, down to the order that has each of Bob's primes once."""
+    factor: Powers = tuple((prime, exponent - 1) for prime, exponent in spec.bob.powers)
+    slots = tuple(which)
+    yield from load_peer_key()
+    yield from (Copy(_POINT[slot], PEER_POINTS[slot]) for slot in slots)
+    if ways > 1 and len(slots) > 1:
+        yield from (Copy(_POINT[0], _POINT[1], WAY), *widened(multiply(0, 0, factor)))
+        yield from (Copy(_POINT[slot], _POINT[0], way=slot) for slot in (1, 0))
+    else:
+        for slot in slots:
+            yield from multiply(slot, slot, factor)
+
+
+def require_basis(spec: SikeSpec) -> Iterator[Statement]:
+    """After both points have descended."""
+    primes = [prime for prime, _ in spec.bob.powers]
+    for prime in primes:
+        for slot in (0, 1):
+            yield from multiply(2 + slot, slot, tuple((other, 1) for other in primes if other != prime))
+        yield apply(trace(sidh.cross_difference), _PROBE, _POINT[2], _POINT[3])
+        yield from _require(_PROBE, 0, zero=False)
+        for slot in (2, 3):
+            yield from _require(_POINT[slot], 1, zero=False)
+            yield from multiply(slot, slot, ((prime, 1),))
+            # A point of another order can turn an addition chain into (0 : 0), which is not infinity.
+            yield from (*_require(_POINT[slot], 1, zero=True), *_require(_POINT[slot], 0, zero=False))
+    # The first isogeny of an odd power of two has degree 2, so the order must also be a multiple of 8.
+    if spec.alice.powers[0][1] % 2:
+        yield apply(trace(sidh.halving_conditions), _PROBE, CURVE)
+        for slot in (0, 1):
+            yield from (Test(_ANSWER, _PROBE, slot, "square"), Require(_ANSWER, Failure.ORDER))
+
+
+def _require(cell: Cell, slot: int, zero: bool) -> tuple[Statement, ...]:
+    return Test(_ANSWER, cell, slot), Require(_ANSWER if zero else 1 - _ANSWER, Failure.ORDER)
