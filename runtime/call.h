@@ -17,6 +17,11 @@ typedef struct {
 #endif
 } rt_call;
 
+/* The work space of a core starts with its call. */
+RT_INLINE void *rt_aligned(void *work) { return (char *)work + (-(uintptr_t)work & 63); }
+
+typedef void rt_task(void *work, int task, const int *arguments);
+
 /* Lanes past the count read the first instance. */
 RT_INLINE uint8_t *rt_bytes(const rt_call *call, rt_buffer buffer, int lane) {
   return buffer.data + (call->first + (size_t)(lane < call->count ? lane : 0)) * buffer.stride;

@@ -21,7 +21,6 @@ RT_FUNCTION int rt_use_backend(const char *name) {
   return 0;
 }
 
-/* A backend's work space starts with its call. */
 RT_FUNCTION void rt_run_code(const rt_code *code, int entry, void *work, const rt_buffers *buffers, size_t first,
                              int count, int *status) {
   rt_call *call = rt_aligned(work);

@@ -1,14 +1,11 @@
 /* Work on several cores, with OpenMP. Whenever threads cannot be had, the caller does it all:
  * that choice depends on the machine, never on a secret. */
-typedef void rt_task(void *work, int task, const int *arguments);
-typedef void rt_thread_body(void *context, int thread, int threads);
-
-RT_INLINE void *rt_aligned(void *work) { return (char *)work + (-(uintptr_t)work & 63); }
-
-#if RT_CORES > 1 && defined(_OPENMP) && !defined(ISOGC_COUNT)
+#if defined(_OPENMP) && !defined(ISOGC_COUNT)
 #define RT_TEAMS 1
 #include <omp.h>
 #include <pthread.h>
+
+typedef void rt_thread_body(void *context, int thread, int threads);
 
 static atomic_int rt_busy_threads; /* in all running calls */
 static atomic_int rt_forked;
@@ -98,16 +95,4 @@ RT_FUNCTION int rt_try_fork(void *work, size_t head_bytes, int tasks, rt_task *r
   return rt_share_work(tasks < RT_CORES ? tasks : RT_CORES, rt_fork_thread, &fork);
 }
 #define RT_START_CALL() (rt_cores_used = 1, rt_may_use_threads() ? (void)rt_processors(1) : (void)0)
-#else
-#define RT_TEAMS 0
-#define rt_cores_used 1
-#define rt_share_work(...) 0
-#define rt_try_fork(...) 0
-#define rt_note_cores(thread, threads) ((void)0)
-#define RT_START_CALL() ((void)0)
 #endif
-
-RT_FUNCTION void rt_fork(void *work, RT_UNUSED size_t head_bytes, int tasks, rt_task *run, const int *arguments) {
-  if (rt_try_fork(work, head_bytes, tasks, run, arguments)) return;
-  for (int task = 0; task < tasks; task++) run(work, task, arguments);
-}

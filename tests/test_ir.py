@@ -13,16 +13,17 @@ from isogc.algorithms.addition_chain import differential_chain, multiply_by
 from isogc.driver import compile_library
 from isogc.formulas import isogenies, montgomery
 from isogc.formulas.pairs import Pair
-from isogc.ir import interpreter, printer
-from isogc.ir import program as ir
+from isogc.ir import printer
+from isogc.ir import statements as ir
 from isogc.ir.field import Field
-from isogc.ir.interpreter import run_program
+from isogc.ir.interpreter import Machine, run_program
 from isogc.ir.kernel import Form
+from isogc.ir.numbers import Secret, Var
+from isogc.ir.program import Procedure, Program
 from isogc.ir.trace import trace
-from isogc.passes.bounds import ABSORB
 from isogc.passes.packing import pack
 from isogc.passes.prune import prune
-from isogc.passes.tally import tally
+from isogc.passes.tally import Tallies
 from isogc.tools import oracle
 from isogc.tools.fp2 import Fp2
 from isogc.tools.instances import Instance
@@ -59,8 +60,8 @@ def assert_all_agree(spec, instance):
 
 
 def entry(*body, procedures=(), array_sizes=()):
-    buffers = (ir.Buffer("out", True), ir.Buffer("given"))
-    return ir.Program((*procedures, ir.Procedure("main", "", (), body, buffers)), array_sizes)
+    buffers = ("out", "given")
+    return Program((*procedures, Procedure("main", "", (), body, buffers)), array_sizes)
 
 
 @each_spec
@@ -162,17 +163,17 @@ def test_kernel_and_packed_text():
 
 
 def test_program_text():
-    cell, each = ir.Cell("x"), ir.Cell("point", ir.Var("i"))
+    cell, each = ir.Cell("x"), ir.Cell("point", Var("i"))
     sums = ir.apply(trace(isogenies.kernel_sums), each, each)
-    push = ir.Procedure("push", "", ("stop",), (ir.Each("i", 0, ir.Var("stop", -1), sums),))
+    push = Procedure("push", "", ("stop",), (ir.Each("i", 0, Var("stop") - 1, sums),))
     program = entry(
         ir.Note("a note"),
-        ir.Loop("i", 0, 2, (ir.Load(each, ir.Element("given", ir.Var("i", 1))),), downwards=True),
+        ir.Loop("i", 0, 2, (ir.Load(each, ir.Element("given", Var("i") + 1)),), downwards=True),
         ir.Call("push", (3,)),
-        ir.Solve("inverse", "finite", cell, ir.Cell("point", 0), 1),
-        ir.Test("zero", cell, 0),
-        ir.Copy(cell, ir.Cell("point", 1), "zero"),
-        ir.Require("zero", False, ir.Failure.ORDER),
+        ir.Solve("inverse", Secret("finite"), cell, ir.Cell("point", 0), 1),
+        ir.Test(Secret("zero"), cell, 0),
+        ir.Copy(cell, ir.Cell("point", 1), Secret("zero")),
+        ir.Require(1 - Secret("zero"), ir.Failure.ORDER),
         ir.Reveal(),
         ir.Store(ir.Element("out"), cell),
         procedures=(push,),
@@ -191,7 +192,7 @@ def test_program_text():
         "  x, finite = inverse point[0].1",
         "  zero = x.0 is zero",
         "  x = point[1] if zero",
-        "  require not zero else ORDER",
+        "  require 1 - zero else ORDER",
         "  reveal status",
         "  store out[0] = x.0",
     ]
@@ -226,7 +227,7 @@ def test_addition_chains_multiply_in_place_or_not(n, target):
         ir.Load(ir.Cell("x"), ir.Element("given", 1)),
         *multiply_by(n, result, ir.Cell("x"), curve),
         ir.Store(ir.Element("out", 0), result),
-        ir.Solve("inverse", "finite", result, result, 1),
+        ir.Solve("inverse", Secret("finite"), result, result, 1),
         ir.Store(ir.Element("out", 1), result),
     )
     out = [UNWRITTEN] * 2
@@ -235,42 +236,38 @@ def test_addition_chains_multiply_in_place_or_not(n, target):
 
 
 def test_pruning_drops_empty_loops_and_what_only_they_call():
-    inner, dead = (ir.Procedure(name, "", (), (ir.Note(name),)) for name in ("inner", "dead"))
-    outer = ir.Procedure("outer", "", (), (ir.Call("inner"),))
+    inner, dead = (Procedure(name, "", (), (ir.Note(name),)) for name in ("inner", "dead"))
+    outer = Procedure("outer", "", (), (ir.Call("inner"),))
     empty = ir.Loop("j", 1, 1, (ir.Call("dead"),))
     program = entry(ir.Loop("i", 0, 2, (ir.Call("outer"), empty)), procedures=(inner, dead, outer))
     assert prune(program) == entry(ir.Loop("i", 0, 2, (ir.Call("outer"),)), procedures=(inner, outer))
 
 
 @each_spec
-def test_the_tally_counts_the_calls_that_the_interpreter_makes(spec, monkeypatch):
-    made, run_kernel = Counter(), interpreter.run_kernel
-
-    def counting(kernel, field, inputs):
-        made[kernel.name] += 1
-        return run_kernel(kernel, field, inputs)
-
-    targets = library(spec).targets
-    monkeypatch.setattr(interpreter, "run_kernel", counting)
-    for target in targets:
-        made.clear()
-        interpreted(spec, target, valid_instances(spec)[0], packed=False)
-        body, counted = target.program.procedure("chain").body, Counter()
-        for (name, ways), calls in tally(target.program, body, target.layout.ways, chunks=0).items():
-            counted[name] += ways * calls
-        assert counted == made
+def test_the_tally_counts_the_calls_that_the_interpreter_makes(spec):
+    a, kernel_x, points = valid_instances(spec)[0]
+    for target in library(spec).targets:
+        buffers = {"a_out": [None], "points_x": list(points), "a": [a], "kernel_x": [kernel_x]}
+        machine = Machine(target.program, Field(spec.p), [buffers])
+        assert machine.run("chain") == [0]
+        assert rows_by_kernel(Tallies(target.program).of(ir.Call("chain"))) == rows_by_kernel(machine.calls)
 
 
-def test_the_tally_joins_turns_and_counts_chunks():
-    each = ir.Cell("point", ir.Var("i"))
+def rows_by_kernel(calls):
+    rows = Counter()
+    for (name, width), count in calls.items():
+        rows[name] += width * count
+    return +rows
+
+
+def test_the_tally_joins_turns_and_counts_other_work():
+    each = ir.Cell("point", Var("i"))
     body = (
         ir.Load(each, ir.Element("given")),
-        ir.Solve("inverse", "finite", each, each, 0),
         ir.Each("i", 2, 7, ir.apply(trace(isogenies.kernel_sums), each, each)),
     )
-    program = entry(ir.Loop("j", 0, 10, body))
-    assert tally(program, program.procedure("main").body, ways=2, chunks=3) == {
-        (ABSORB.name, 1): 60,
+    assert Tallies(Program((), (), ways=2)).of(ir.Loop("j", 0, 10, body)) == {
+        ("Load", 0): 10,
         ("kernel_sums", 2): 20,
         ("kernel_sums", 1): 10,
     }

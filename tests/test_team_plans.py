@@ -226,7 +226,7 @@ library = cache(compile_library)
 def interpreted_team(spec, program, instance):
     points = list(instance.points_x)
     buffers = {"a_out": [None], "points_x": points, "a": [instance.a], "kernel_x": [instance.kernel_x]}
-    return run_program(program, "core_0", Field(spec.p), buffers) or (buffers["a_out"][0], tuple(points))
+    return run_program(program, "chain", Field(spec.p), buffers) or (buffers["a_out"][0], tuple(points))
 
 
 @pytest.mark.parametrize("cores", [2, 4])
@@ -234,7 +234,7 @@ def interpreted_team(spec, program, instance):
 def test_the_interpreted_team_agrees_with_the_oracle(family, cores):
     spec = on_cores(FAMILIES[family], cores)
     (target,) = library(spec).targets
-    assert len(target.program.team) == cores
+    assert target.program.cores == cores
     for instance in valid_instances(FAMILIES[family]):
         assert interpreted_team(spec, target.program, instance) == expected(FAMILIES[family], instance)
 

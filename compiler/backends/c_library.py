@@ -48,6 +48,7 @@ class Assembly:
     sources: tuple[str, ...] = ()
     batches: bool = False  # whether it has _batch functions, even if no backend has code for them
     scheme_frames: int = 0  # the stack that the templates' own functions use
+    scheme_work: int = 0  # what they keep in the work space
 
     @cached_property
     def cores(self) -> int:
@@ -64,7 +65,11 @@ class Assembly:
 
     @property
     def stack_bytes(self) -> int:
-        return self.batch_memory.stack + self.scheme_frames
+        return self.batch_memory.stack + self.scheme_frames + self.scheme_work
+
+    @property
+    def work_bytes(self) -> int:
+        return self.batch_memory.work + self.scheme_work
 
     @cached_property
     def values(self) -> dict[str, object]:
@@ -118,7 +123,8 @@ class Assembly:
             *(["square.h"] * any(isinstance(s, ir.Test) and s.question == "square" for s in statements)),
             *(["shake.h", "draw.h"] * draws),
             "call.h",
-            "threads.h",
+            *(["threads.h"] * (self.cores > 1)),
+            "fork.h",
             *(["team.h"] * any(isinstance(s, ir.Team) for s in statements)),
         )
         return {

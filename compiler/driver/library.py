@@ -52,7 +52,7 @@ def common_report(assembly: Assembly, parameters: Mapping[str, object]) -> dict[
         "parameters": {"p": hex(layout.p), **parameters, "cores": spec.cores, "vector": spec.vector},
         "fp_bytes": layout.fp_bytes,
         "stack_bytes": assembly.stack_bytes,
-        "work_bytes": assembly.batch_memory.work,
+        "work_bytes": assembly.work_bytes,
     }
 
 
