@@ -1,5 +1,7 @@
 """Multiplication of a point by a public odd number, on a short differential addition chain."""
 
+from functools import cache
+from itertools import pairwise
 from math import gcd, isqrt
 
 from ..formulas import montgomery
@@ -11,7 +13,8 @@ DOUBLE, ADD = trace(montgomery.x_double), trace(montgomery.x_add)
 _SEARCH_RADIUS = 2000
 
 
-def differential_chain(n: int) -> list[tuple[int, int]]:
+@cache
+def differential_chain(n: int) -> tuple[tuple[int, int], ...]:
     """Pairs (a, b) whose sums lead from 1 and 2 to n, where a, b and b - a all come earlier."""
     golden = (isqrt(5 * n * n) - n) // 2  # splitting n in the golden ratio gives the shortest chains
     best: list[tuple[int, int]] = []
@@ -23,7 +26,17 @@ def differential_chain(n: int) -> list[tuple[int, int]]:
                 chain.append((min(a, b - a), max(a, b - a)))
             if not best or len(chain) < len(best):
                 best = chain
-    return best[::-1]
+    return tuple(best[::-1])
+
+
+def chain_code(n: int) -> int:
+    """Bit i is set if addition i + 1 takes the smaller operand of addition i again, and not the larger."""
+    return sum((now[0] == then[0]) << i for i, (now, then) in enumerate(pairwise(differential_chain(n))))
+
+
+def differences(n: int) -> set[int]:
+    """The chain for n fails on a point whose order divides one of these."""
+    return {b - a for a, b in differential_chain(n)}
 
 
 def multiply_by(n: int, target: Cell, source: Cell, curve: Cell) -> tuple[Statement, ...]:

@@ -15,8 +15,21 @@ def coefficient(curve: Curve) -> Point:
 
 
 def discriminant(curve: Curve) -> Pair:
-    """Zero just when the curve is singular."""
+    """A^2 - 4 up to a square: zero just when the curve is singular."""
     return Pair(curve.a * (curve.a - curve.c), curve.c)
+
+
+def elligator(a: Point, u: Affine) -> tuple[Point, Point]:
+    """A / (u^2 - 1) and -u^2 times that. Unless A = 0, one is on the curve and the other on its twist."""
+    squared = u.x.square()
+    z = a.Z * (squared - u.one)
+    return Point(a.X, z), Point(-a.X * squared, z)
+
+
+def y_squared(p: Point, a: Point) -> Pair:
+    """x^3 + A x^2 + x up to a square, so a square just when p is on the curve itself."""
+    xz = p.X * p.Z
+    return Pair((a.Z * xz) * (a.Z * (p.X.square() + p.Z.square()) + a.X * xz), xz)
 
 
 def x_double(p: Point, curve: Curve) -> Point:
