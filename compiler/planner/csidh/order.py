@@ -1,0 +1,77 @@
+"""The cheapest order of a round's units on given strategies, and the search that alternates the two."""
+
+from collections.abc import Sequence
+from itertools import count
+
+import numpy as np
+from numpy.typing import NDArray
+
+from ...passes.rounds import Pass
+from .strategy import Leaf, best_passes, cost_of
+
+_COST_BITS, _TIE_BITS = 20, 20
+
+
+def best_round(leaves: Sequence[Leaf], fresh: int, restarts: int) -> tuple[Pass, ...]:
+    """Starts from the best shape for units that are all alike, and then from shuffled orders."""
+    steps = tuple(sum(column) // len(leaves) for column in zip(*(leaf.steps for leaf in leaves), strict=True))
+    descend = sum(leaf.descend for leaf in leaves) // len(leaves)
+    starts = [[Leaf(leaf.unit, descend, steps) for leaf in leaves]]
+    for seed in range(restarts):
+        starts.append([leaves[k] for k in np.argsort(np.random.PCG64(seed).random_raw(len(leaves)))])
+    found = (_settled(best_passes(start, fresh), leaves, fresh) for start in starts)
+    return min(found, key=lambda passes: cost_of(passes, leaves, fresh))
+
+
+def _settled(passes: tuple[Pass, ...], leaves: Sequence[Leaf], fresh: int) -> tuple[Pass, ...]:
+    while True:
+        better = best_passes(best_order(passes, leaves), fresh)
+        if cost_of(better, leaves, fresh) >= cost_of(passes, leaves, fresh):
+            return passes
+        passes = better
+
+
+def best_order(passes: Sequence[Pass], leaves: Sequence[Leaf]) -> list[Leaf]:
+    """The linear program over permutation matrices, which is an assignment of units to places."""
+    descents, kept = (sum((getattr(each, name) for each in passes), ()) for name in ("descents", "kept"))
+    costs = np.outer(descents, [leaf.descend for leaf in leaves])
+    costs += np.array([leaf.steps for leaf in leaves]).T[list(kept)]
+    return [leaves[k] for k in assignment(costs)]
+
+
+def assignment(costs: NDArray[np.int64]) -> list[int]:
+    """Each row's column. Seeded noise breaks the ties, so the answer does not depend on the solver."""
+    costs = costs - costs.min(axis=0)
+    costs = costs >> max(int(costs.max()).bit_length() - _COST_BITS, 0)
+    for seed in count():
+        noise = (np.random.PCG64(seed).random_raw(costs.shape) >> np.uint64(64 - _TIE_BITS)).astype(np.int64)
+        untied = (costs * len(costs) << _TIE_BITS) + noise
+        columns = _solved(untied)
+        if (gain := cheapest_exchange(untied, columns)) < 0:
+            raise RuntimeError("OR-Tools returned an assignment that is not optimal")
+        if gain > 0:
+            break
+    return columns
+
+
+def cheapest_exchange(costs: NDArray[np.int64], columns: Sequence[int]) -> int:
+    """What the best cycle of exchanges adds: positive just if this assignment is the only optimal one."""
+    taken = costs[:, list(columns)]
+    paths = taken - taken.diagonal()[:, None]
+    np.fill_diagonal(paths, 1 << 61)
+    for via in range(len(paths)):
+        if paths[via, via] <= 0:
+            break
+        np.minimum(paths, paths[:, via, None] + paths[via], out=paths)
+    return int(paths.diagonal().min())
+
+
+def _solved(costs: NDArray[np.int64]) -> list[int]:
+    from ortools.graph.python.linear_sum_assignment import SimpleLinearSumAssignment
+
+    solver = SimpleLinearSumAssignment()
+    rows, columns = np.indices(costs.shape, np.int32)
+    solver.add_arcs_with_cost(rows.ravel(), columns.ravel(), costs.ravel())
+    if solver.solve() != solver.OPTIMAL:
+        raise RuntimeError("OR-Tools found no assignment")
+    return [solver.right_mate(row) for row in range(len(costs))]
