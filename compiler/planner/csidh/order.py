@@ -67,9 +67,9 @@ def cheapest_exchange(costs: NDArray[np.int64], columns: Sequence[int]) -> int:
 
 
 def _solved(costs: NDArray[np.int64]) -> list[int]:
-    from ortools.graph.python.linear_sum_assignment import SimpleLinearSumAssignment
+    from ortools.graph.python import linear_sum_assignment  # type: ignore[import-untyped]
 
-    solver = SimpleLinearSumAssignment()
+    solver = linear_sum_assignment.SimpleLinearSumAssignment()
     rows, columns = np.indices(costs.shape, np.int32)
     solver.add_arcs_with_cost(rows.ravel(), columns.ravel(), costs.ravel())
     if solver.solve() != solver.OPTIMAL:
