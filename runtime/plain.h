@@ -1,5 +1,59 @@
-/* Plain field elements, from 0 to p - 1: what backends exchange with the outside. All in constant time. */
+/* Plain field elements, from 0 to p - 1: what backends exchange with the outside. All in constant time.
+ * They are signed integers in two's complement, and here Montgomery's R is 2^(64 * RT_WORDS) >= 32 p. */
+typedef struct { rt_word word[RT_WORDS]; } rt_int;
+typedef struct { rt_word word[2 * RT_WORDS]; } rt_long;
+typedef struct { rt_int part[RT_PARTS]; } rt_element; /* real, imaginary */
 static const rt_int rt_zero;
+
+RT_INLINE void rt_add(rt_int *r, const rt_int *a, const rt_int *b) { RT_ADD(r->word, a->word, b->word, RT_WORDS); }
+
+RT_INLINE void rt_subtract(rt_int *r, const rt_int *a, const rt_int *b) {
+  RT_SUBTRACT(r->word, a->word, b->word, RT_WORDS);
+}
+
+RT_INLINE rt_word rt_sign_mask(const rt_int *a) { return rt_mask(a->word[RT_WORDS - 1] >> 63); }
+
+RT_INLINE void rt_and(rt_int *r, const rt_word *a, rt_word mask) { RT_AND(r->word, a, mask, RT_WORDS); }
+
+/* t[0..RT_WORDS) += x * b; returns the word above. For integers longer than montgomery.h takes. */
+RT_FUNCTION rt_word rt_add_row(rt_word *t, rt_word x, const rt_word *b) {
+  rt_word carry = 0;
+  for (int i = 0; i < RT_WORDS; i++) t[i] = rt_multiply_add(x, b[i], t[i], &carry);
+  return carry;
+}
+
+RT_FUNCTION void rt_product(rt_long *t, const rt_int *a, const rt_int *b) {
+  rt_word *high = t->word + RT_WORDS;
+  if (RT_DIGITS == RT_WORDS) {
+    rt_unsigned_product(t->word, a->word, b->word);
+  } else {
+    memset(t, 0, sizeof *t);
+    RT_ROLL for (int i = 0; i < RT_WORDS; i++) high[i] = rt_add_row(t->word + i, a->word[i], b->word);
+  }
+  /* That read a negative factor as itself plus R. */
+  rt_int excess;
+  rt_and(&excess, b->word, rt_sign_mask(a));
+  RT_SUBTRACT(high, high, excess.word, RT_WORDS);
+  rt_and(&excess, a->word, rt_sign_mask(b));
+  RT_SUBTRACT(high, high, excess.word, RT_WORDS);
+}
+
+/* r = t / R mod p, between t / R and t / R + p. Destroys t. */
+RT_FUNCTION void rt_reduce(rt_int *r, rt_long *t) {
+  if (RT_DIGITS == RT_WORDS) {
+    rt_unsigned_reduce(r->word, t->word);
+  } else {
+    RT_ROLL for (int i = 0; i < RT_WORDS; i++) r->word[i] = rt_add_row(t->word + i, t->word[i] * RT_NEGATED_INVERSE, rt_p);
+    RT_ADD(r->word, r->word, t->word + RT_WORDS, RT_WORDS);
+  }
+}
+
+/* r = a * b / R mod p. */
+RT_INLINE void rt_multiply(rt_int *r, const rt_int *a, const rt_int *b) {
+  rt_long t;
+  rt_product(&t, a, b);
+  rt_reduce(r, &t);
+}
 
 RT_INLINE rt_int rt_constant(const rt_word *words) {
   rt_int x;
@@ -37,7 +91,7 @@ RT_FUNCTION void rt_select(void *target, const void *source, size_t size, rt_wor
   }
 }
 
-/* Returns whether both parts are below p. A part that is not becomes zero. */
+/* Returns whether all parts are below p. A part that is not becomes zero. */
 RT_FUNCTION rt_word rt_decode(rt_element *x, const uint8_t *bytes) {
   const rt_int p = rt_constant(rt_p);
   rt_word valid = ~(rt_word)0;
@@ -80,11 +134,11 @@ RT_FUNCTION void rt_from_limbs(rt_int *x, const int64_t *limb, int count, int ra
   }
 }
 
-/* r = (re^2 + im^2) / R, plain. */
+/* r = (re^2 + im^2) / R, plain. Only for Fp2. */
 RT_FUNCTION void rt_norm(rt_int *r, const rt_element *x) {
   rt_long sum, square;
   rt_product(&sum, &x->part[0], &x->part[0]);
-  rt_product(&square, &x->part[1], &x->part[1]);
+  rt_product(&square, &x->part[RT_PARTS - 1], &x->part[RT_PARTS - 1]);
   RT_ADD(sum.word, sum.word, square.word, 2 * RT_WORDS);
   rt_reduce(r, &sum);
   rt_make_plain(r);

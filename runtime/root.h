@@ -26,6 +26,20 @@ RT_INLINE void rt_negate_if(rt_int *x, rt_word mask) {
   rt_select(x, &negated, sizeof *x, mask);
 }
 
+#if RT_PARTS == 1
+/* Replaces x by its even root, or by zero; returns whether it has a root. */
+RT_FUNCTION rt_word rt_root(rt_element *x) {
+  rt_int root = x->part[0], error;
+  rt_real_root(&root);
+  rt_plain_product(&error, &root, &root);
+  rt_subtract(&error, &error, x->part);
+  const rt_word exists = rt_is_zero(&error);
+  rt_negate_if(&root, rt_mask(root.word[0] & 1));
+  rt_and(x->part, root.word, exists);
+  return exists;
+}
+
+#else
 /* Whether root^2 = x. */
 RT_FUNCTION rt_word rt_is_root(const rt_element *root, const rt_element *x) {
   rt_element left, right, error;
@@ -72,3 +86,4 @@ RT_FUNCTION rt_word rt_root(rt_element *x) {
   *x = found;
   return exists;
 }
+#endif

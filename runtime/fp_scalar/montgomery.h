@@ -1,57 +1,105 @@
-/* Signed integers in two's complement, and Montgomery's reduction with R = 2^(64 * RT_WORDS) >= 32 p. */
-typedef struct { rt_word word[RT_WORDS]; } rt_int;
-typedef struct { rt_word word[2 * RT_WORDS]; } rt_long;
-typedef struct { rt_int part[RT_PARTS]; } rt_element; /* real, imaginary */
-
-RT_INLINE void rt_add(rt_int *r, const rt_int *a, const rt_int *b) { RT_ADD(r->word, a->word, b->word, RT_WORDS); }
-
-RT_INLINE void rt_subtract(rt_int *r, const rt_int *a, const rt_int *b) {
-  RT_SUBTRACT(r->word, a->word, b->word, RT_WORDS);
-}
-
-RT_INLINE rt_word rt_sign_mask(const rt_int *a) { return rt_mask(a->word[RT_WORDS - 1] >> 63); }
-
-RT_INLINE void rt_and(rt_int *r, const rt_word *a, rt_word mask) {
-  RT_UNROLL for (int i = 0; i < RT_WORDS; i++) {
-    rt_word word = a[i] & mask;
-    RT_OPAQUE("+r", word); /* a vector load would stall on the word stores before it */
-    r->word[i] = word;
-  }
-}
+/* Products of RT_DIGITS words without sign, and Montgomery's reduction by as many words. */
+#define RT_HAS_ADX (RT_ASSEMBLY && rt_cpu_has(RT_CPU_ADX))
+#define RT_LEAF_WORDS (RT_DIGITS >> RT_HALVINGS)
 
 /* The widest window that cuts n words into the fewest strips. */
 #define RT_WINDOW(n) (((n) + ((n) + 7) / 8 - 1) / (((n) + 7) / 8))
 
-/* t[0..RT_WORDS + n) = a * b[0..n), plus t[0..RT_WORDS) if `adds`. */
+/* t[0..RT_LEAF_WORDS + n) = a * b[0..n), plus t[0..RT_LEAF_WORDS) if `adds`. */
 RT_INLINE void rt_product_strip(rt_word *t, const rt_word *a, const rt_word *b, int n, int adds, int adx) {
   rt_word w[8] = {0};
-  RT_ROWS for (int i = 0; i < RT_WORDS; i++) t[i] = rt_slide(w, a[i], b, n, adds ? t[i] : 0, adx);
-  RT_IN_WINDOW(i, n) t[RT_WORDS + i] = w[i];
+  RT_ROWS for (int i = 0; i < RT_LEAF_WORDS; i++) t[i] = rt_slide(w, a[i], b, n, adds ? t[i] : 0, adx);
+  RT_IN_WINDOW(i, n) t[RT_LEAF_WORDS + i] = w[i];
 }
 
 RT_INLINE void rt_product_strips(rt_word *t, const rt_word *a, const rt_word *b, int adx) {
-  const int n = RT_WINDOW(RT_WORDS), whole = RT_WORDS / n * n;
+  const int n = RT_WINDOW(RT_LEAF_WORDS), whole = RT_LEAF_WORDS / n * n;
   rt_product_strip(t, a, b, n, 0, adx);
   RT_ROLL for (int at = n; at < whole; at += n) rt_product_strip(t + at, a, b + at, n, 1, adx);
-  if (whole < RT_WORDS) rt_product_strip(t + whole, a, b + whole, RT_WORDS - whole, 1, adx);
+  if (whole < RT_LEAF_WORDS) rt_product_strip(t + whole, a, b + whole, RT_LEAF_WORDS - whole, 1, adx);
 }
 
-/* t = a * b, for a, b >= 0. */
-RT_FUNCTION void rt_unsigned_product(rt_long *t, const rt_int *a, const rt_int *b) {
-  if (RT_ASSEMBLY && rt_cpu_has(RT_CPU_ADX)) rt_product_strips(t->word, a->word, b->word, 1);
-  else rt_product_strips(t->word, a->word, b->word, 0);
+/* Like a strip of a product, but of the terms a[i] * a[j] with j < i < rows and j < n. */
+RT_INLINE void rt_square_strip(rt_word *t, const rt_word *a, int rows, int n, int adds, int adx) {
+  rt_word w[8] = {0};
+  if (!adds) t[0] = 0;
+  RT_IN_WINDOW(i, n) if (i) t[i] = rt_slide(w, a[i], a, i, adds ? t[i] : 0, adx);
+  RT_ROWS for (int i = n; i < rows; i++) t[i] = rt_slide(w, a[i], a, n, adds ? t[i] : 0, adx);
+  RT_IN_WINDOW(i, n) t[rows + i] = w[i];
 }
 
-RT_FUNCTION void rt_product(rt_long *t, const rt_int *a, const rt_int *b) {
-  rt_unsigned_product(t, a, b);
-  /* That read a negative factor as itself plus R. */
-  rt_word *high = t->word + RT_WORDS;
-  rt_int excess;
-  rt_and(&excess, b->word, rt_sign_mask(a));
-  RT_SUBTRACT(high, high, excess.word, RT_WORDS);
-  rt_and(&excess, a->word, rt_sign_mask(b));
-  RT_SUBTRACT(high, high, excess.word, RT_WORDS);
+RT_INLINE void rt_square_strips(rt_word *t, const rt_word *a, int adx) {
+  const int n = RT_WINDOW(RT_LEAF_WORDS), whole = RT_LEAF_WORDS / n * n;
+  rt_word diagonal[2 * RT_LEAF_WORDS];
+  rt_square_strip(t, a, RT_LEAF_WORDS, n, 0, adx);
+  RT_ROLL for (int at = n; at < whole; at += n) rt_square_strip(t + 2 * at, a + at, RT_LEAF_WORDS - at, n, 1, adx);
+  if (whole < RT_LEAF_WORDS) rt_square_strip(t + 2 * whole, a + whole, RT_LEAF_WORDS - whole, RT_LEAF_WORDS - whole, 1, adx);
+  RT_UNROLL for (int i = 0; i < RT_LEAF_WORDS; i++) {
+    diagonal[2 * i + 1] = 0;
+    diagonal[2 * i] = rt_multiply_add(a[i], a[i], 0, &diagonal[2 * i + 1]);
+  }
+  RT_ADD(diagonal, diagonal, t, 2 * RT_LEAF_WORDS);
+  RT_ADD(t, t, diagonal, 2 * RT_LEAF_WORDS);
 }
+
+/* t = a * b. A square ignores b. */
+typedef void rt_multiplier(rt_word *t, const rt_word *a, const rt_word *b);
+
+RT_FUNCTION void rt_product_0(rt_word *t, const rt_word *a, const rt_word *b) {
+  if (RT_HAS_ADX) rt_product_strips(t, a, b, 1);
+  else rt_product_strips(t, a, b, 0);
+}
+
+RT_FUNCTION void rt_square_0(rt_word *t, const rt_word *a, RT_UNUSED const rt_word *b) {
+  if (RT_HAS_ADX) rt_square_strips(t, a, 1);
+  else rt_square_strips(t, a, 0);
+}
+
+/* Karatsuba's method, from three products of h words. The sums of the halves may each carry one bit. */
+RT_INLINE void rt_karatsuba(rt_word *t, const rt_word *a, const rt_word *b, int h, rt_multiplier *half, int square) {
+  rt_word x[RT_DIGITS], y[RT_DIGITS], middle[2 * RT_DIGITS];
+  rt_carry x_top = 0, y_top = 0, carry;
+  RT_ADD_WITH(x_top, x, a, a + h, h);
+  if (!square) RT_ADD_WITH(y_top, y, b, b + h, h);
+  half(middle, x, square ? x : y), half(t, a, b), half(t + 2 * h, a + h, b + h);
+  const rt_word x_mask = rt_mask(square ? x_top : y_top), y_mask = rt_mask(x_top);
+  rt_word top = x_mask & y_mask & 1;
+  RT_AND(x, x, x_mask, h);
+  if (!square) RT_AND(y, y, y_mask, h);
+  RT_UNROLL for (int k = 0; k < 2; k++) {
+    carry = 0;
+    RT_ADD_WITH(carry, middle + h, middle + h, k && !square ? y : x, h);
+    top += carry, carry = 0;
+    RT_SUBTRACT_WITH(carry, middle, middle, t + 2 * h * k, 2 * h);
+    top -= carry;
+  }
+  carry = 0;
+  RT_ADD_WITH(carry, t + h, t + h, middle, 2 * h);
+  memset(x, 0, sizeof *x * (size_t)h);
+  x[0] = top + carry;
+  RT_ADD(t + 3 * h, t + 3 * h, x, h);
+}
+
+#define RT_DOUBLE_WIDTH(level, below)                                                        \
+  RT_FUNCTION void rt_product_##level(rt_word *t, const rt_word *a, const rt_word *b) {      \
+    rt_karatsuba(t, a, b, RT_LEAF_WORDS << below, rt_product_##below, 0);                    \
+  }                                                                                          \
+  RT_FUNCTION void rt_square_##level(rt_word *t, const rt_word *a, const rt_word *b) {       \
+    rt_karatsuba(t, a, b, RT_LEAF_WORDS << below, rt_square_##below, 1);                     \
+  }
+#if RT_HALVINGS > 0
+RT_DOUBLE_WIDTH(1, 0)
+#endif
+#if RT_HALVINGS > 1
+RT_DOUBLE_WIDTH(2, 1)
+#endif
+#if RT_HALVINGS > 2
+RT_DOUBLE_WIDTH(3, 2)
+#endif
+#define RT_JOINED(name, level) name##level
+#define RT_WIDEST(name, level) RT_JOINED(name, level)
+#define rt_unsigned_product RT_WIDEST(rt_product_, RT_HALVINGS)
+#define rt_unsigned_square RT_WIDEST(rt_square_, RT_HALVINGS)
 
 /* Takes n quotient digits from t and adds their multiples of the base; the top n words of those go to `top`.
  * rt_base is p, or p + 1 if that has RT_ZERO_WORDS > 0 low words of zero: then a word is its own quotient. */
@@ -62,28 +110,34 @@ RT_INLINE void rt_reduce_strip(rt_word *top, rt_word *t, int n, int adx) {
     digits[i] = RT_ZERO_WORDS ? t[i] : (t[i] + w[0]) * RT_NEGATED_INVERSE;
     sum[i] = rt_slide(w, digits[i], base, n, sum[i], adx);
   }
-  RT_ROWS for (int i = 0; i < RT_WORDS - RT_ZERO_WORDS; i++)
+  RT_ROWS for (int i = 0; i < RT_DIGITS - RT_ZERO_WORDS; i++)
     if (i >= n) sum[i] = rt_slide(w, base[i], digits, n, sum[i], adx);
   RT_IN_WINDOW(i, n) top[i] = w[i];
 }
 
-RT_INLINE void rt_reduce_strips(rt_int *r, rt_long *t, int adx) {
-  const int n = RT_WINDOW(RT_WORDS - RT_ZERO_WORDS), whole = RT_WORDS / n * n;
-  rt_int tops;
-  RT_ROWS for (int at = 0; at < whole; at += n) rt_reduce_strip(tops.word + at, t->word + at, n, adx);
-  if (whole < RT_WORDS) rt_reduce_strip(tops.word + whole, t->word + whole, RT_WORDS - whole, adx);
-  RT_ADD(r->word, t->word + RT_WORDS, tops.word, RT_WORDS);
+RT_INLINE rt_carry rt_reduce_strips(rt_word *r, rt_word *t, int adx) {
+  const int n = RT_WINDOW(RT_DIGITS - RT_ZERO_WORDS), whole = RT_DIGITS / n * n;
+  rt_word tops[RT_DIGITS];
+  rt_carry carry = 0;
+  RT_ROWS for (int at = 0; at < whole; at += n) rt_reduce_strip(tops + at, t + at, n, adx);
+  if (whole < RT_DIGITS) rt_reduce_strip(tops + whole, t + whole, RT_DIGITS - whole, adx);
+  RT_ADD_WITH(carry, r, t + RT_DIGITS, tops, RT_DIGITS);
+  return carry;
 }
 
-/* r = t / R mod p, between t / R and t / R + p. Destroys t. */
-RT_FUNCTION void rt_reduce(rt_int *r, rt_long *t) {
-  if (RT_ASSEMBLY && rt_cpu_has(RT_CPU_ADX)) rt_reduce_strips(r, t, 1);
-  else rt_reduce_strips(r, t, 0);
+/* r = t / R mod p, between t / R and t / R + p; returns the bit above r. Destroys t. */
+RT_FUNCTION rt_carry rt_unsigned_reduce(rt_word *r, rt_word *t) {
+  return RT_HAS_ADX ? rt_reduce_strips(r, t, 1) : rt_reduce_strips(r, t, 0);
 }
 
-/* r = a * b / R mod p. */
-RT_INLINE void rt_multiply(rt_int *r, const rt_int *a, const rt_int *b) {
-  rt_long t;
-  rt_product(&t, a, b);
-  rt_reduce(r, &t);
+/* With adx, short numbers stay in registers if their products are inlined. */
+#define RT_INLINES_WORDS (RT_DIGITS <= 8 && RT_HAS_ADX)
+
+RT_INLINE void rt_words_product(int inlined, rt_word *t, const rt_word *a, const rt_word *b) {
+  if (inlined) rt_product_strips(t, a, b, 1);
+  else rt_unsigned_product(t, a, b);
+}
+
+RT_INLINE rt_carry rt_words_reduce(int inlined, rt_word *r, rt_word *t) {
+  return inlined ? rt_reduce_strips(r, t, 1) : rt_unsigned_reduce(r, t);
 }

@@ -26,31 +26,42 @@ RT_INLINE rt_word rt_multiply_add(rt_word x, rt_word y, rt_word addend, rt_word 
 #endif
 }
 
+/* r = a + b + carry, and r = a - b - carry, on n words. Both leave the carry out in `carry`. */
+typedef unsigned char rt_carry;
 #if RT_ASSEMBLY
-#define RT_CARRY_CHAIN(step, r, a, b, n)                         \
-  do {                                                           \
-    unsigned char carry_ = 0;                                    \
-    RT_UNROLL for (int i_ = 0; i_ < (n); i_++) {                 \
-      unsigned long long word_;                                  \
-      carry_ = step(carry_, (a)[i_], (b)[i_], &word_);           \
-      (r)[i_] = word_;                                           \
-    }                                                            \
+#define RT_CARRY_CHAIN(step, carry, r, a, b, n)        \
+  do {                                                 \
+    RT_UNROLL for (int i_ = 0; i_ < (n); i_++) {       \
+      unsigned long long word_;                        \
+      carry = step(carry, (a)[i_], (b)[i_], &word_);   \
+      (r)[i_] = word_;                                 \
+    }                                                  \
   } while (0)
-#define RT_ADD(r, a, b, n) RT_CARRY_CHAIN(_addcarry_u64, r, a, b, n)
-#define RT_SUBTRACT(r, a, b, n) RT_CARRY_CHAIN(_subborrow_u64, r, a, b, n)
+#define RT_ADD_WITH(carry, r, a, b, n) RT_CARRY_CHAIN(_addcarry_u64, carry, r, a, b, n)
+#define RT_SUBTRACT_WITH(carry, r, a, b, n) RT_CARRY_CHAIN(_subborrow_u64, carry, r, a, b, n)
 #else
-/* r = a + b, or a - b when `flip` is all ones. The carry comes from bit logic, never from a comparison. */
-RT_INLINE void rt_carry_chain(rt_word *r, const rt_word *a, const rt_word *b, rt_word flip, int n) {
-  rt_word carry = flip & 1;
+/* Subtracts when `flip` is all ones. The carry comes from bit logic, never from a comparison. */
+RT_INLINE rt_carry rt_carry_chain(rt_word carry, rt_word *r, const rt_word *a, const rt_word *b, rt_word flip, int n) {
+  carry ^= flip & 1;
   for (int i = 0; i < n; i++) {
     const rt_word x = a[i], y = b[i] ^ flip, sum = x + y + carry;
     carry = ((x & y) | ((x | y) & ~sum)) >> 63;
     r[i] = sum;
   }
+  return (rt_carry)(carry ^ (flip & 1));
 }
-#define RT_ADD(r, a, b, n) rt_carry_chain(r, a, b, 0, n)
-#define RT_SUBTRACT(r, a, b, n) rt_carry_chain(r, a, b, ~(rt_word)0, n)
+#define RT_ADD_WITH(carry, r, a, b, n) carry = rt_carry_chain(carry, r, a, b, 0, n)
+#define RT_SUBTRACT_WITH(carry, r, a, b, n) carry = rt_carry_chain(carry, r, a, b, ~(rt_word)0, n)
 #endif
+#define RT_ADD(r, a, b, n) do { rt_carry carry_ = 0; RT_ADD_WITH(carry_, r, a, b, n); } while (0)
+#define RT_SUBTRACT(r, a, b, n) do { rt_carry carry_ = 0; RT_SUBTRACT_WITH(carry_, r, a, b, n); } while (0)
+
+#define RT_AND(r, a, mask, n)                                                          \
+  RT_UNROLL for (int i_ = 0; i_ < (n); i_++) {                                         \
+    rt_word word_ = (a)[i_] & (mask);                                                  \
+    RT_OPAQUE("+r", word_); /* a vector load would stall on the word stores before it */ \
+    (r)[i_] = word_;                                                                   \
+  }
 
 #if RT_ASSEMBLY
 /* Each size of row is the one before it and one more product: low halves ride CF, and high halves OF. */
