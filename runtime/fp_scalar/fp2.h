@@ -31,7 +31,7 @@ RT_INLINE void be_sqr_on(int inlined, rt_element *r, const rt_element *a, const 
 }
 
 /* (t[0], t[2]) = a * b, by Karatsuba's three products. */
-RT_INLINE void be_product(int inlined, rt_long *t, const rt_element *a, const rt_element *b, const rt_word *a_bias, const rt_word *b_bias) {
+RT_INLINE void be_words_product(int inlined, rt_long *t, const rt_element *a, const rt_element *b, const rt_word *a_bias, const rt_word *b_bias) {
   rt_int x[3], y[3];
   RT_UNROLL for (int k = 0; k < 3; k++) {
     if (k < 2) be_make_positive(&x[k], &a->part[k], a_bias), be_make_positive(&y[k], &b->part[k], b_bias);
@@ -46,7 +46,7 @@ RT_INLINE void be_product(int inlined, rt_long *t, const rt_element *a, const rt
 /* r = a * b / R. r may be a or b. */
 RT_INLINE void be_mul_on(int inlined, rt_element *r, const rt_element *a, const rt_element *b, const rt_word *a_bias, const rt_word *b_bias) {
   rt_long t[3];
-  be_product(inlined, t, a, b, a_bias, b_bias);
+  be_words_product(inlined, t, a, b, a_bias, b_bias);
   rt_words_reduce(inlined, r->part[0].word, t[0].word);
   rt_words_reduce(inlined, r->part[1].word, t[2].word);
 }
@@ -62,9 +62,9 @@ BE_FUNCTION void be_mul(rt_element *r, const rt_element *a, const rt_element *b,
 }
 
 /* Needs each part of a * b to be within p R. */
-BE_FUNCTION void be_add_product(be_total *total, const rt_element *a, const rt_element *b, const rt_word *a_bias, const rt_word *b_bias) {
+BE_FUNCTION void be_add_product(be_slot_sum *total, const rt_element *a, const rt_element *b, const rt_word *a_bias, const rt_word *b_bias) {
   rt_long t[3];
-  be_product(0, t, a, b, a_bias, b_bias);
+  be_words_product(0, t, a, b, a_bias, b_bias);
   RT_ROLL for (int k = 0; k < 2; k++) {
     rt_word *sum = total->part[k], *high = sum + RT_WORDS;
     rt_int step;

@@ -4,8 +4,8 @@ typedef struct { rt_element slot[2]; } be_row;
 static const rt_element be_zero;
 
 /* Products that are not yet reduced. Multiples of p keep the high half of each part within p. */
-typedef struct { rt_word part[RT_PARTS][2 * RT_DIGITS]; } be_total;
-typedef struct { be_total slot[2]; } be_sum;
+typedef struct { rt_word part[RT_PARTS][2 * RT_DIGITS]; } be_slot_sum;
+typedef struct { be_slot_sum slot[2]; } be_sum;
 
 RT_INLINE void be_start_sum(be_sum *sum) { memset(sum, 0, sizeof *sum); }
 
