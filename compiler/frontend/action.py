@@ -29,6 +29,19 @@ class ActionSpec(Spec):
     def p(self) -> int:
         return self.cofactor * prod(self.primes) - 1
 
+    @property
+    def fp_bytes(self) -> int:
+        return -(-self.p.bit_length() // 8)
+
+    @property
+    def public_bytes(self) -> int:
+        return self.fp_bytes
+
+    @property
+    def montgomery_bits(self) -> int:
+        """Other libraries store an element times 2 to this power."""
+        return -(-self.p.bit_length() // 64) * 64
+
     def settings(self) -> dict[str, Printed]:
         return {"primes": self.primes, "cofactor": self.cofactor_text or self.cofactor}
 

@@ -8,12 +8,18 @@ from .settings import Settings
 
 KEYS = ctidh.KEYS
 
+SEED_BYTES = 8
+
 
 @dataclass(frozen=True)
 class DctidhSpec(BatchedSpec):
     """Exponents are -1, 0 or 1, and a bound limits how many of a batch's are not 0."""
 
     kind = "dctidh"
+
+    @property
+    def public_bytes(self) -> int:
+        return self.fp_bytes + SEED_BYTES
 
 
 def check(settings: Settings, need_prime: bool) -> DctidhSpec:

@@ -21,11 +21,15 @@ class Group:
     def count(self) -> int:
         if self.size < 2:
             return sum(abs(value) <= self.bound for value in self.values) if self.size else 1
-        # Larger groups have every value up to some size, with either sign: choose which are not zero.
-        return sum(
-            comb(self.size, used) * (comb(self.bound, used) if self.values[-1] > 1 else 1) << used
-            for used in range(min(self.size, self.bound) + 1)
-        )
+        return sum(self.weight_counts())
+
+    def weight_counts(self) -> list[int]:
+        """For a batch: how many members have 0, 1, ... exponents that are not 0."""
+        # Choose those exponents, the running sums of their sizes, and their signs.
+        return [
+            comb(self.size, weight) * (comb(self.bound, weight) if self.values[-1] > 1 else 1) << weight
+            for weight in range(min(self.size, self.bound) + 1)
+        ]
 
     def __contains__(self, exponents: Sequence[int]) -> bool:
         return all(value in self.values for value in exponents) and sum(map(abs, exponents)) <= self.bound
