@@ -60,8 +60,9 @@ static _Thread_local uint64_t rt_counts[4];
 #endif
 
 #ifdef ISOGC_DECLASSIFY
-void ISOGC_DECLASSIFY(void *data, size_t size);
-#define RT_DECLASSIFY(data, size) ISOGC_DECLASSIFY(data, size)
+void ISOGC_DECLASSIFY(void *, size_t);
+RT_INLINE void rt_declassify(void *rt_data, size_t rt_size) { ISOGC_DECLASSIFY(rt_data, rt_size); } /* no local hides it here */
+#define RT_DECLASSIFY(data, size) rt_declassify(data, size)
 #else
 #define RT_DECLASSIFY(data, size) ((void)0)
 #endif

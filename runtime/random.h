@@ -1,7 +1,7 @@
 /* Fresh random bytes. Returns 0 on success. */
 #ifdef ISOGC_RANDOMBYTES
-int ISOGC_RANDOMBYTES(uint8_t *out, size_t size);
-#define rt_random_bytes ISOGC_RANDOMBYTES
+int ISOGC_RANDOMBYTES(uint8_t *, size_t);
+RT_FUNCTION int rt_random_bytes(uint8_t *rt_out, size_t rt_size) { return ISOGC_RANDOMBYTES(rt_out, rt_size); }
 #else
 #include <errno.h>
 #include <sys/random.h>

@@ -43,7 +43,7 @@ each_library = pytest.mark.parametrize("cc", ["gcc", "clang-19"], ids=["libgomp"
 @pytest.fixture(autouse=True)
 def brief_search(monkeypatch):
     """A full search takes longer than the compile, and any plan will do here."""
-    monkeypatch.setattr("isogc.driver.BUDGET", 60_000)
+    monkeypatch.setattr("isogc.driver.chain.BUDGET", 60_000)
 
 
 def cores_of(run):

@@ -17,7 +17,7 @@ from .select import Target
 
 STACK_LIMIT = 128 * 1024  # a function that needs more has a twin that takes its work space
 
-_WORD_SOURCES = ("cpu.h", "wipe.h", "fp_scalar/words.h", "fp_scalar/montgomery.h", "plain.h")
+_WORD_SOURCES = ("cpu.h", "wipe.h", "fp_scalar/words.h", "fp_scalar/montgomery.h", "plain.h", "inverse.h")
 
 
 @dataclass(frozen=True)
@@ -117,10 +117,11 @@ class Assembly:
         statements = [statement for program in programs for statement in program.statements()]
         entries = [entry for program in programs for entry in program.entries]
         draws = any(isinstance(s, ir.Seed) for s in statements)
+        solves = {s.function for s in statements if isinstance(s, ir.Solve)}
+        solves |= {s.question for s in statements if isinstance(s, ir.Test)}
         paths = (
             *_WORD_SOURCES,
-            *sorted({f"{s.function}.h" for s in statements if isinstance(s, ir.Solve)}),
-            *(["square.h"] * any(isinstance(s, ir.Test) and s.question == "square" for s in statements)),
+            *(f"{function}.h" for function in ("root", "square") if function in solves),
             *(["shake.h", "draw.h"] * draws),
             "call.h",
             *(["threads.h"] * (self.cores > 1)),
