@@ -6,18 +6,20 @@ A command's `register(subparsers)` adds its parser and calls `set_defaults(run=r
 
 import argparse
 import json
-from typing import TypeAlias
+from collections.abc import Callable, Sequence
+from typing import TYPE_CHECKING, TypeAlias
 
 from ..frontend import ChainSpec, Spec, SpecError, load_specs
+from ..frontend.errors import suggest
+from ..tools.errors import ToolError
+
+if TYPE_CHECKING:
+    from ..tools.kinds import Function
 
 Subparsers: TypeAlias = "argparse._SubParsersAction[argparse.ArgumentParser]"
 
 
-class CommandError(Exception):
-    """Bad input that has no place in a spec, such as an unwritable directory. The exit status is 2."""
-
-    def __init__(self, message: str, hint: str = "") -> None:
-        super().__init__(f"{message}\n  hint: {hint}" if hint else message)
+CommandError = ToolError  # commands and the tools that they call fail alike
 
 
 def add_spec_arguments(parser: argparse.ArgumentParser) -> None:
@@ -36,6 +38,68 @@ def add_spec_arguments(parser: argparse.ArgumentParser) -> None:
 
 def add_json_argument(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--json", action="store_true", help="print one JSON value instead of text")
+
+
+def add_function_argument(parser: argparse.ArgumentParser) -> None:
+    add_list_argument(parser, "--function", "only these functions, as in action or NAME_action")
+
+
+def add_list_argument(parser: argparse.ArgumentParser, option: str, summary: str) -> None:
+    parser.add_argument(
+        option,
+        action="extend",
+        type=lambda text: [name.strip() for name in text.split(",")],
+        default=[],
+        metavar="NAME,...",
+        help=f"{summary}; may be repeated",
+    )
+
+
+def integer_between(least: int, most: int) -> Callable[[str], int]:
+    """An argument's type."""
+
+    def integer(text: str) -> int:
+        if not least <= int(text) <= most:
+            raise argparse.ArgumentTypeError(f"must be from {least} to {most}")
+        return int(text)
+
+    return integer
+
+
+def seconds(text: str) -> float:
+    """An argument's type."""
+    if not 0 <= float(text) <= 86400:
+        raise argparse.ArgumentTypeError("must be from 0 to 86400")
+    return float(text)
+
+
+def check_names(asked: Sequence[str], known: Sequence[str], noun: str) -> None:
+    for name in asked:
+        if name not in known:
+            raise CommandError(f"no {noun} here is named '{name}'", suggest(name, dict.fromkeys(known)))
+
+
+def functions_from(
+    arguments: argparse.Namespace, specs: Sequence[Spec], fits: Callable[["Function"], bool] = lambda _: True
+) -> list[tuple[Spec, list["Function"]]]:
+    """Each block with those of its functions that --function names: by default, all but the minor ones."""
+    from ..tools.kinds import describe
+
+    offered = {spec: list(filter(fits, describe(spec).functions)) for spec in specs}
+    known = [function for functions in offered.values() for function in functions]
+    symbols = {function.symbol for function in known}
+    check_names(
+        [name for name in arguments.function if name not in symbols], [f.name for f in known], "function"
+    )
+
+    def wanted(function: "Function") -> bool:
+        return (
+            bool({function.name, function.symbol} & {*arguments.function})
+            if arguments.function
+            else not function.minor
+        )
+
+    return [(spec, chosen) for spec in specs if (chosen := list(filter(wanted, offered[spec])))]
 
 
 def specs_from(arguments: argparse.Namespace, *, need_prime: bool = True) -> tuple[Spec, ...]:

@@ -1,15 +1,18 @@
-"""Call a compiled chain from Python."""
+"""A compiled library's functions, on Python values."""
 
 import ctypes
-from collections.abc import Iterable, Mapping, Sequence
+import inspect
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from pathlib import Path
-from tempfile import TemporaryDirectory
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
-from ..frontend.spec import ChainSpec
-from .fp2 import Pair
-from .oracle import ChainError, Status
-from .toolchain import Compiler, ToolchainError, write_sources
+from ..frontend.spec import ChainSpec, Spec
+from ..ir.statements import Failure
+from .cache import compiled
+from .errors import BatchError, CallError
+from .kinds import Function, Outcome, Values, describe
+from .kinds.codecs import Complex, Residue, Several
+from .oracle import ChainError
 
 BACKENDS = ("ifma", "avx2", "scalar")
 
@@ -22,24 +25,168 @@ class Counts(NamedTuple):
     permutes: int
 
 
-def prime_of(spec: ChainSpec) -> int:
-    if spec.p is None:
-        raise ValueError(f"{spec.name} has no prime, so it can be planned but not run")
-    return spec.p
+class Compiled:
+    """Has a method for each C function, which takes its inputs and returns its outputs, or else True.
+
+    A batch takes a sequence for each input, or else the number of instances, and returns a list. Calls
+    release the interpreter's lock. `symbols` reaches the C functions directly.
+    """
+
+    def __init__(self, spec: Spec, path: Path, report: Mapping[str, Any] | None = None) -> None:
+        self.spec, self.report = spec, report or {}
+        self.symbols = ctypes.CDLL(str(path))
+        self._interface = describe(spec)
+        self.p = self._interface.p
+        for function in self._interface.functions:
+            setattr(self, function.name, self._method(function))
+
+    def __repr__(self) -> str:
+        return (
+            f"<{self.spec.kind} {self.spec.name} on {self.backend()}: {', '.join(self._interface.by_name)}>"
+        )
+
+    def __getattr__(self, name: str) -> Any:
+        raise AttributeError(f"this library has no function '{name}'", name=name, obj=self)
+
+    def backend(self) -> str:
+        function = self._common("backend")
+        function.restype = ctypes.c_char_p
+        name: bytes = function()
+        return name.decode()
+
+    def use_backend(self, name: str) -> None:
+        """For all threads."""
+        _raise_for(self._common("use_backend")(name.encode()))
+
+    def backends(self) -> tuple[str, ...]:
+        """Those that this build can run on this CPU, widest first."""
+        current = self.backend()
+        usable = tuple(name for name in BACKENDS if not self._common("use_backend")(name.encode()))
+        self.use_backend(current)
+        return usable
+
+    def selftest(self) -> bool:
+        _raise_for(self._run(f"{self.spec.name}_selftest", ()))
+        return True
+
+    def cores_used(self) -> int:
+        """By this thread's last call."""
+        return int(self._common("cores_used")())
+
+    def take_counts(self) -> Counts:
+        """This thread's operations since the last call. Needs a build with -DISOGC_COUNT."""
+        counts = (ctypes.c_uint64 * len(Counts._fields))()
+        self._common("counts")(counts)
+        return Counts(*counts)
+
+    def _common(self, suffix: str) -> Any:
+        return self.symbols[f"{self.spec.name}_{suffix}"]
+
+    def _method(self, function: Function) -> Callable[..., Any]:
+        signature = _python_signature(function)
+
+        def method(*arguments: Any, **named: Any) -> Any:
+            given = signature.bind(*arguments, **named)
+            given.apply_defaults()
+            if not function.batch:
+                (result,) = self._call(function, [given.args])
+                if isinstance(result, CallError):
+                    raise result
+                return result
+            results = self._call(function, _instances(function, given.args))
+            if any(isinstance(result, CallError) for result in results):
+                raise BatchError(results)
+            return results
+
+        outputs = ", ".join(parameter.name for parameter in function.outputs) or "True"
+        method.__name__ = method.__qualname__ = function.name
+        method.__doc__ = (
+            f"Calls {function.symbol}, and returns {outputs}{' for each instance' * function.batch}."
+        )
+        method.__signature__ = signature  # type: ignore[attr-defined]
+        return method
+
+    def _call(self, function: Function, instances: Sequence[Values]) -> list[Any]:
+        buffers = [buffer(data) for data in function.buffers(instances)]
+        statuses = (ctypes.c_int * len(instances))()
+        extra = (statuses, ctypes.c_size_t(len(instances))) if function.batch else ()
+        status = self._run(function.symbol, (*buffers, *extra))
+        # A batch that fails as a whole, for want of randomness, need not say so for each instance.
+        outcomes = function.outcomes(
+            [b.raw for b in buffers], statuses[:] if any(statuses) else [status] * len(instances)
+        )
+        for used in buffers:
+            ctypes.memset(used, 0, len(used))
+        return [_result(outcome) for outcome in outcomes]
+
+    def _run(self, symbol: str, arguments: Sequence[object]) -> int:
+        """With work space from the heap where the function can take it: a thread's stack may be small."""
+        if "work_bytes" in self.report and hasattr(self.symbols, f"{symbol}_with"):
+            symbol, arguments = (
+                f"{symbol}_with",
+                (ctypes.create_string_buffer(self.report["work_bytes"]), *arguments),
+            )
+        return int(self.symbols[symbol](*arguments))
 
 
-def fp_bytes(p: int) -> int:
-    return (p.bit_length() + 7) // 8
+class CompiledChain(Compiled):
+    """A chain has one function, so the library itself can be called."""
+
+    def __call__(self, *arguments: Any, **named: Any) -> Any:
+        try:
+            return self.chain(*arguments, **named)
+        except CallError as error:
+            raise _ChainRefusal(error.status) from None
 
 
-def encode(p: int, elements: Iterable[Pair]) -> bytes:
-    return b"".join(part.to_bytes(fp_bytes(p), "little") for element in elements for part in element)
+class _ChainRefusal(CallError, ChainError):  # type: ignore[misc]
+    pass
 
 
-def decode(p: int, data: bytes) -> tuple[Pair, ...]:
-    size = fp_bytes(p)
-    parts = [int.from_bytes(data[start : start + size], "little") for start in range(0, len(data), size)]
-    return tuple(zip(parts[::2], parts[1::2], strict=True))
+def prime_of(spec: Spec) -> int:
+    return describe(spec).p
+
+
+def compile_chain(
+    spec: Spec, files: Mapping[str, str], compiler: Any, flags: Sequence[str] = ()
+) -> CompiledChain:
+    return CompiledChain(spec, compiled(files, compiler, ["-O2", "-fPIC", "-shared", *flags]))
+
+
+def bind(spec: Spec, path: Path, report: Mapping[str, Any] | None = None) -> Compiled:
+    return (CompiledChain if isinstance(spec, ChainSpec) else Compiled)(spec, path, report)
+
+
+def _python_signature(function: Function) -> inspect.Signature:
+    kind = inspect.Parameter.POSITIONAL_OR_KEYWORD
+    parameters = [
+        inspect.Parameter(p.name, kind, default=inspect.Parameter.empty if p.codec.size else ())
+        for p in function.inputs
+    ]
+    return inspect.Signature(parameters or [inspect.Parameter("n", kind)] * function.batch)
+
+
+def _instances(function: Function, columns: Values) -> list[Values]:
+    if not function.inputs:
+        if columns[0] < 0:
+            raise ValueError(f"n: expected a number of instances, not {columns[0]}")
+        return [()] * int(columns[0])
+    lists = [list(column) for column in columns]
+    if len(set(map(len, lists))) > 1:
+        lengths = (f"{len(values)} for {p.name}" for p, values in zip(function.inputs, lists, strict=True))
+        raise ValueError(f"expected as many values for each input, not {' and '.join(lengths)}")
+    return list(zip(*lists, strict=True))
+
+
+def _result(outcome: Outcome) -> Any:
+    if isinstance(outcome, Failure):
+        return CallError(outcome)
+    return outcome if len(outcome) > 1 else outcome[0] if outcome else True
+
+
+def _raise_for(status: int) -> None:
+    if status:
+        raise CallError(status)
 
 
 def buffer(data: bytes) -> "ctypes.Array[ctypes.c_char]":
@@ -47,65 +194,14 @@ def buffer(data: bytes) -> "ctypes.Array[ctypes.c_char]":
     return ctypes.create_string_buffer(data, len(data))
 
 
-class CompiledChain:
-    """A chain's shared library, on Python integers. `symbols` reaches its C functions directly."""
-
-    def __init__(self, spec: ChainSpec, path: Path) -> None:
-        self.spec = spec
-        self.p = prime_of(spec)
-        self.symbols = ctypes.CDLL(str(path))
-
-    def __call__(
-        self, a: Pair, kernel_x: Pair, points_x: Sequence[Pair] = ()
-    ) -> tuple[Pair, tuple[Pair, ...]]:
-        """Takes, returns and raises what oracle.chain does."""
-        spec = self.spec
-        if len(points_x) != spec.points:
-            raise ValueError(f"{spec.name} pushes {spec.points} points, not {len(points_x)}")
-        a_out, points = buffer(encode(self.p, [(0, 0)])), buffer(encode(self.p, points_x))
-        status = self.symbols[spec.name](
-            a_out, points if points_x else None, encode(self.p, [a]), encode(self.p, [kernel_x])
-        )
-        if status != 0:
-            raise ChainError(Status(status))
-        return decode(self.p, a_out.raw)[0], decode(self.p, points.raw)
-
-    def backend(self) -> str:
-        function = self.symbols[f"{self.spec.name}_backend"]
-        function.restype = ctypes.c_char_p
-        name: bytes = function()
-        return name.decode()
-
-    def use_backend(self, name: str) -> None:
-        if not self._try_backend(name):
-            raise ValueError(f"{self.spec.name} cannot run the backend '{name}' here")
-
-    def backends(self) -> tuple[str, ...]:
-        """Those that this build can run on this CPU, widest first."""
-        current = self.backend()
-        usable = tuple(name for name in BACKENDS if self._try_backend(name))
-        self.use_backend(current)
-        return usable
-
-    def take_counts(self) -> Counts:
-        """This thread's operations since the last call. Needs a build with -DISOGC_COUNT."""
-        counts = (ctypes.c_uint64 * len(Counts._fields))()
-        self.symbols[f"{self.spec.name}_counts"](counts)
-        return Counts(*counts)
-
-    def _try_backend(self, name: str) -> bool:
-        status: int = self.symbols[f"{self.spec.name}_use_backend"](name.encode())
-        return status == 0
+def fp_bytes(p: int) -> int:
+    return Residue(p).size
 
 
-def compile_chain(
-    spec: ChainSpec, files: Mapping[str, str], compiler: Compiler, flags: Sequence[str] = ()
-) -> CompiledChain:
-    """Compiles the .c files among these and loads the result, leaving nothing on disk."""
-    with TemporaryDirectory(prefix="isogc-") as directory:
-        sources = write_sources(files, Path(directory))
-        path = compiler.shared_library(sources, Path(directory, "chain.so"), flags)
-        try:
-            return CompiledChain(spec, path)
-        except OSError as error:
-            raise ToolchainError(f"cannot load what the C compiler built: {error}") from error
+def encode(p: int, elements: Iterable[tuple[int, int]]) -> bytes:
+    """Elements of Fp2, end to end."""
+    return b"".join(map(Complex(p).encode, elements))
+
+
+def decode(p: int, data: bytes) -> tuple[tuple[int, int], ...]:
+    return Several(Complex(p), len(data) // Complex(p).size).decode(data)

@@ -1,6 +1,7 @@
 """Find the user's C compiler and run it."""
 
 import os
+import platform
 import shlex
 import shutil
 import subprocess
@@ -9,11 +10,13 @@ from dataclasses import dataclass
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
+from .errors import ToolError
+
 _USUAL_NAMES = ("cc", "gcc", "clang")
 _OPENMP_USER = "#include <omp.h>\nint threads(void) { return omp_get_max_threads(); }\n"
 
 
-class ToolchainError(Exception):
+class ToolchainError(ToolError):
     """There is no C compiler, or it failed."""
 
 
@@ -25,6 +28,19 @@ class Compiler:
 
     def version(self) -> str:
         return self.run(["--version"]).partition("\n")[0]
+
+    def identity(self) -> tuple[object, ...]:
+        """Changes when the compiler does, or the machine that it is for. Finding it runs nothing."""
+        program = Path(shutil.which(self.command[0]) or self.command[0]).resolve()
+        facts = program.stat()
+        return (
+            self.command,
+            str(program),
+            facts.st_size,
+            facts.st_mtime_ns,
+            platform.machine(),
+            platform.libc_ver(),
+        )
 
     def run(self, arguments: Sequence[str | Path]) -> str:
         """Returns the standard output; raises ToolchainError with the diagnostics on a failure."""
@@ -67,6 +83,15 @@ def find_compiler() -> Compiler:
         if shutil.which(name):
             return Compiler((name,))
     raise ToolchainError("no C compiler found; install gcc or clang, or name one in $CC")
+
+
+def openmp_flags(cores: int, compiler: Compiler) -> tuple[str, ...]:
+    if cores > 1 and not compiler.has_openmp():
+        raise ToolchainError(
+            f"cores = {cores} needs OpenMP, but the C compiler cannot build with -fopenmp; "
+            "install its OpenMP library, name another compiler in $CC, or use --set cores=1"
+        )
+    return ("-fopenmp",) * (cores > 1)
 
 
 def write_sources(files: Mapping[str, str], directory: Path) -> list[Path]:

@@ -1,4 +1,4 @@
-"""Generates, compiles and loads chains, each at most once in a run."""
+"""Generates, compiles and loads libraries of every kind, each at most once in a run."""
 
 import os
 import shutil
@@ -9,7 +9,7 @@ from pathlib import Path
 
 import pytest
 
-from isogc.tools.binding import CompiledChain, fp_bytes
+from isogc.tools.binding import bind, fp_bytes
 from isogc.tools.toolchain import Compiler, ToolchainError, find_compiler, write_sources
 
 from .specs import FAMILIES
@@ -95,7 +95,8 @@ class Workshop:
     def load_anew(self, spec, flags, cc):
         """A copy whose state no other test has touched."""
         objects = [self.object_file(spec, flags, cc)]
-        return CompiledChain(spec, _compiler(cc).shared_library(objects, self._fresh_path(f"{spec.name}.so")))
+        linking = [flag for flag in flags if flag.startswith("-fopenmp")]
+        return bind(spec, _compiler(cc).shared_library(objects, self._fresh_path(f"{spec.name}.so"), linking))
 
     @_once
     def program(self, spec, flags, cc, main):
@@ -124,24 +125,29 @@ class Workshop:
     def constant(self, spec, suffix):
         return int(self.macros(spec)[f"{spec.name.upper()}_{suffix}"].strip("()uU"), 0)
 
-    def chain(self, spec, variant, cc=None):
-        """The chain, switched to this variant's backend. Skips the test if the CPU lacks it."""
+    def on(self, spec, variant, cc=None):
+        """The library, switched to this variant's backend. Skips the test if the CPU lacks it."""
         flags, backend = VARIANTS[variant]
-        chain = self.load(spec, flags, cc)
-        if flags == NATIVE and backend != "scalar" and backend not in chain.backends():
+        library = self.load(spec, flags, cc)
+        if flags == NATIVE and backend != "scalar" and backend not in library.backends():
             pytest.skip(f"this CPU cannot run {backend}")
-        chain.use_backend(backend)
-        return chain
+        library.use_backend(backend)
+        return library
+
+    chain = on
 
     def has_ifma(self):
+        cpu = Path("/proc/cpuinfo")
+        if cpu.exists():
+            return "avx512ifma" in cpu.read_text().split()
         return "ifma" in self.load(FAMILIES["4"], NATIVE, None).backends()
 
     def each_backend(self, spec, cc=None):
-        """Yields the chain on each backend in turn, from one compile. A CPU without IFMA emulates it."""
-        chain = self.load(spec, NATIVE if self.has_ifma() else EMULATED, cc)
-        for backend in chain.backends():
-            chain.use_backend(backend)
-            yield chain
+        """Yields the library on each backend in turn, from one compile. A CPU without IFMA emulates it."""
+        library = self.load(spec, NATIVE if self.has_ifma() else EMULATED, cc)
+        for backend in library.backends():
+            library.use_backend(backend)
+            yield library
 
     def _fresh_path(self, name):
         return self.root / f"{next(self.serial)}-{name}"
