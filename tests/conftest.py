@@ -24,3 +24,9 @@ def workshop(tmp_path_factory):
 def variant(request):
     """The name of one way to run a chain: a backend, built natively or as plain C."""
     return request.param
+
+
+@pytest.fixture(scope="session", autouse=True)
+def private_cache(workshop):
+    """Keeps what isogc.load compiles out of the user's own cache."""
+    os.environ["ISOGC_CACHE"] = str(workshop.objects / "cache")
