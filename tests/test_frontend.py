@@ -5,6 +5,7 @@ from fractions import Fraction
 import pytest
 
 from isogc.frontend import ChainSpec, Costs, SpecError, load_specs, parse_specs, preset_names, preset_text
+from isogc.frontend.printer import spec_lines
 from isogc.frontend.sources import MAX_SPEC_BYTES
 
 TOY = "chain toy {\n  p = 2^4 * 3^3 - 1\n  ell = 3\n  e = 3\n}\n"
@@ -151,7 +152,6 @@ def test_expressions(written, value):
         (toy_with("cores = " + "(" * 5000 + "1" + ")" * 5000), "5:4946", "nest", "simplify"),
         (toy_with("cores = " + "1*" * 5000 + "1"), "5:11", "longer than", "one number"),
         (TOY + TOY.replace("toy", "Toy"), "6:7", "repeats 'toy' on line 1", "letter case"),
-        (TOY + TOY.replace("toy", "toy_backend"), "6:7", "clash", "rename"),
         (TOY * 65, "321:1", "more than 64 blocks", "split"),
     ],
     ids=lambda value: value if len(value) < 30 else "spec",
@@ -240,3 +240,18 @@ def test_presets_use_all_their_torsion(name):
     assert (spec.name, spec.points) == (name, 0)
     assert (spec.p + 1) % spec.ell**spec.e == 0 != (spec.p + 1) % spec.ell ** (spec.e + 1)
     assert parse_one(preset_text(name)) == spec
+
+
+@pytest.mark.parametrize("name", preset_names())
+def test_presets_survive_printing_and_any_way_of_saving(tmp_path, name):
+    (spec,) = load_specs(name)
+    assert parse_one("\n".join(spec_lines(spec))) == spec
+    path = tmp_path / "my spec é.isog"
+    shouted = preset_text(name).upper().replace(name.upper(), name).replace("  ", "\t").replace("^", " ** ")
+    path.write_text(f"# Vélu’s ℓ\n{shouted}", encoding="utf-8-sig", newline="\r\n")
+    assert [spec_lines(each) for each in load_specs(str(path))] == [spec_lines(spec)]
+
+
+def test_limits_are_checked_in_every_block_before_any_prime():
+    text = TOY.replace("- 1", "+ 3") + toy_with("cores = 10^9").replace("toy", "other")
+    assert "cores = 10^9 is out of range" in str(error_of(text))

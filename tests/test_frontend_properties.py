@@ -1,6 +1,10 @@
 """Seeded random inputs for the frontend, and its primality test against SymPy's."""
 
+import os
 import re
+import subprocess
+import sys
+from pathlib import Path
 
 import pytest
 import sympy
@@ -69,3 +73,12 @@ def test_strong_pseudoprimes_to_the_first_bases_are_composite(n):
 def test_large_primes(n):
     assert is_prime(n) == sympy.isprime(n)
     assert is_prime(int(sympy.nextprime(n)))
+
+
+def test_a_slice_of_coverage_guided_fuzzing(tmp_path):
+    pytest.importorskip("atheris")
+    command = [sys.executable, Path(__file__).parent / "support" / "fuzz_parser.py", "-seed=1", "-runs=8000"]
+    environment = {**os.environ, "TMPDIR": str(tmp_path)}
+    done = subprocess.run(command, cwd=tmp_path, env=environment, capture_output=True, text=True, errors="replace")
+    assert done.returncode == 0, done.stdout + done.stderr[-2000:]
+    assert "Done 8000 runs" in done.stderr

@@ -6,7 +6,8 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from ..frontend import SpecError
+from ..frontend import Spec, SpecError
+from ..frontend.names import public_names
 from .common import Subparsers, add_spec_arguments, print_json, specs_from
 from .output import write_generated
 
@@ -39,6 +40,7 @@ def run(arguments: argparse.Namespace) -> int:
     from ..driver import compile_library
 
     libraries = [compile_library(spec) for spec in specs_from(arguments)]
+    _check_names_apart(libraries)
     files = {name: text for library in libraries for name, text in library.files.items()}
     if arguments.compat:
         files |= _compat_files(libraries)
@@ -56,6 +58,17 @@ def run(arguments: argparse.Namespace) -> int:
     else:
         print(*(f"wrote {path}" for path in paths), sep="\n")
     return 0
+
+
+def _check_names_apart(libraries: Sequence["Library"]) -> None:
+    """The libraries of one spec must fit in one program: 'a' and 'a_use' would both have a_use_backend."""
+    owners: dict[str, Spec] = {}
+    for library in libraries:
+        spec = library.assembly.spec
+        for name in sorted(public_names(spec.name, library.sources[f"{spec.name}.h"])):
+            if (owner := owners.setdefault(name, spec)) is not spec:
+                message = f"'{spec.name}' and '{owner.name}' on line {owner.position.line} would clash in {name}"
+                raise SpecError(spec.position, message, "rename one of the blocks")
 
 
 def _compat_files(libraries: Sequence["Library"]) -> dict[str, str]:

@@ -28,10 +28,11 @@ def check_blocks(
         )
     kinds = [import_module(f".{_kind_of(block)}", __package__) for block in blocks]
     check_names([block.name for block in blocks])
-    return tuple(
-        kind.check(Settings(block, overrides, kind.KEYS), need_prime)
-        for block, kind in zip(blocks, kinds, strict=True)
-    )
+    # What needs no arithmetic is checked in every block before any prime is tested.
+    settings = [Settings(block, overrides, kind.KEYS) for block, kind in zip(blocks, kinds, strict=True)]
+    for each in settings:
+        each.check_common()
+    return tuple(kind.check(each, need_prime) for each, kind in zip(settings, kinds, strict=True))
 
 
 def _kind_of(block: Block) -> str:

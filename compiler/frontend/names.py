@@ -20,15 +20,20 @@ _RESERVED_FAMILIES = re.compile(
     re.VERBOSE,
 )
 _FLOAT_WIDTH_SUFFIX = re.compile(r"f(32|64|128)x?$")  # math.h has expf32, expf64x, ... beside exp
-_FUNCTION_SUFFIXES = ("_backend", "_use_backend", "_selftest", "_with")
 
 
 def check_names(names: Sequence[Word]) -> None:
-    """The libraries of one spec must fit in one directory and link into one program."""
+    """The libraries of one spec must fit in one directory, even where file names ignore case."""
     for index, name in enumerate(names):
         _check_usable(name)
         for earlier in names[:index]:
             _check_distinct(earlier, name)
+
+
+def public_names(name: str, header: str) -> set[str]:
+    """The functions and macros that a block's header declares."""
+    code = re.sub(r"(?s)/\*.*?\*/", "", header)
+    return set(re.findall(rf"\b{name}(?:_\w+)?(?=\()|(?<=#define ){name.upper()}_\w+", code))
 
 
 @cache
@@ -68,11 +73,4 @@ def _check_distinct(earlier: Word, name: Word) -> None:
             name.position,
             f"the name '{name.text}' repeats {where}",
             "give each block its own name; they must differ by more than letter case",
-        )
-    shorter, longer = sorted((earlier.text, name.text), key=len)
-    if any(longer == shorter + suffix for suffix in _FUNCTION_SUFFIXES) or longer == f"{shorter}_use":
-        raise SpecError(
-            name.position,
-            f"the functions of '{name.text}' would clash with those of {where}",
-            "rename one of the blocks",
         )

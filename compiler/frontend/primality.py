@@ -4,17 +4,18 @@ from functools import cache
 from random import Random
 
 _SMALL_PRIMES = (2, 3, 5, 7, 11, 13, 17, 19, 23, 29, 31, 37)
-_ROUNDS = 32
+_MOST_ROUNDS, _FEWEST_ROUNDS = 32, 6
 
 
 @cache
 def is_prime(n: int) -> bool:
-    """Miller-Rabin. A composite passes with probability below 4^-32."""
+    """Miller-Rabin. Large numbers get fewer rounds: each is dearer, and errs more rarely."""
     if n < 2 or any(n % prime == 0 for prime in _SMALL_PRIMES):
         return n in _SMALL_PRIMES
     # Seeding with n makes the answer repeatable, yet leaves no fixed bases to build a pseudoprime for.
     bases = Random(n)
-    return all(_is_strong_probable_prime(n, bases.randrange(2, n - 1)) for _ in range(_ROUNDS))
+    rounds = max(_FEWEST_ROUNDS, min(_MOST_ROUNDS, 8192 // n.bit_length()))
+    return all(_is_strong_probable_prime(n, bases.randrange(2, n - 1)) for _ in range(rounds))
 
 
 def valuation(n: int, base: int) -> int:

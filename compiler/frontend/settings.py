@@ -75,6 +75,11 @@ class Settings:
             raise self.error(key, f"{key} must be {' or '.join(choices)}", suggest(word, choices))
         return word
 
+    def check_common(self) -> None:
+        self.cores()
+        self.vector()
+        self.costs()
+
     def cores(self) -> int:
         return self.integer_between("cores", 1, MAX_CORES, default=1)
 
