@@ -161,7 +161,7 @@ def test_a_failed_write_leaves_earlier_output_whole(monkeypatch, failure, status
     write_text = Path.write_text
 
     def fail_within_the_header(path, text, **options):
-        if path.suffix == ".h":
+        if "#ifndef TOY_H" in text:
             write_text(path, text[:10])
             raise failure
         return write_text(path, text, **options)

@@ -36,7 +36,7 @@ def test_every_setting():
         }"""
     )
     costs = Costs(Fraction(129, 5), (Fraction(114, 5), Fraction(30)), Fraction(0), Fraction(1, 2))
-    assert spec == ChainSpec("alice", 2**372 * 3**239 - 1, 4, 186, 3, "fp2", 2, 4, costs, "2^372 * 3^239 - 1")
+    assert spec == ChainSpec("alice", 2**372 * 3**239 - 1, 4, 186, 3, "fp2", "2^372 * 3^239 - 1", cores=2, vector=4, costs=costs)
 
 
 def test_defaults():
@@ -102,7 +102,6 @@ def test_expressions(written, value):
     [
         ("# nothing\n", "1:1", "no block", "isogc presets"),
         (TOY.replace("chain", "chian"), "1:1", "unknown kind of block", "'chain'"),
-        (TOY.replace("chain", "CSIDH"), "1:1", "'csidh' blocks are not supported", "chain"),
         (TOY.replace("toy ", ""), "1:7", "unexpected '{'", "needs a name"),
         (TOY.replace("}", ""), "4:8", "end of input", "'}'"),
         (TOY + "}", "6:1", "unexpected '}'", "chain NAME {"),
@@ -234,7 +233,7 @@ def test_a_misspelt_preset_gets_a_suggestion():
         load_specs("sqsign248")
 
 
-@pytest.mark.parametrize("name", preset_names())
+@pytest.mark.parametrize("name", [name for name in preset_names() if "\nchain " in preset_text(name)])
 def test_presets_use_all_their_torsion(name):
     (spec,) = load_specs(name.upper())
     assert (spec.name, spec.points) == (name, 0)

@@ -110,7 +110,7 @@ def test_damaged_ciphertexts_get_the_rejection_secret(sike):
 @pytest.mark.parametrize("name", ["shared_a", "shared_b"])
 def test_keys_are_reduced_and_never_refused(sike, name):
     (pk, sk), j = (column[3] for column in cases(sike.spec, name))
-    assert plus_p(sike.spec, pk) != pk
+    assert plus_p(sike.spec, pk) != pk or sike.spec.p.bit_length() % 8 == 0
     junk = [(key, sk) for key in (bytes(len(pk)), b"\xff" * len(pk), Random(3).randbytes(len(pk)))]
     for _ in sike.backends():
         assert sike.call(name, plus_p(sike.spec, pk), sk) == j

@@ -77,7 +77,8 @@ def _compat_files(libraries: Sequence["Library"]) -> dict[str, str]:
         spec = library.assembly.spec
         if not library.compat:
             message = f"no library has an interface that '{spec.name}' could stand in for"
-            raise SpecError(spec.position, message, "leave out --compat")
+            hint = "leave out --compat, or use a peer's parameters, as the presets sike434 and csidh512 do"
+            raise SpecError(spec.position, message, hint)
         for name, text in library.compat.items():
             if files.setdefault(f"compat/{name}", text) != text:
                 message = f"'{spec.name}' and an earlier block both need compat/{name}"
