@@ -16,7 +16,9 @@ SCALAR = tuple(replace(spec, vector=1) for spec in LIBRARIES)
 LIBC = {"memcpy", "memmove", "memset", "memcmp", "bcmp", "strcmp", "getrandom"}
 
 each_compiler = pytest.mark.parametrize("cc", ["gcc", "clang"])
-on_x86 = pytest.mark.skipif(platform.machine() != "x86_64", reason="runs this machine's code on other x86 CPUs")
+on_x86 = pytest.mark.skipif(
+    platform.machine() != "x86_64", reason="runs this machine's code on other x86 CPUs"
+)
 
 
 def objects(workshop, cc="gcc", flags=(), specs=LIBRARIES):
@@ -45,7 +47,9 @@ def assert_runs(*command, first=None, backends=None):
 
 
 def output_of(*command):
-    return subprocess.run([installed(command[0]), *command[1:]], capture_output=True, text=True, check=True).stdout
+    return subprocess.run(
+        [installed(command[0]), *command[1:]], capture_output=True, text=True, check=True
+    ).stdout
 
 
 @each_compiler
@@ -60,7 +64,9 @@ def test_kinds_of_executable(workshop, tmp_path, flags):
 
 
 def test_a_shared_library(workshop, tmp_path):
-    shared = Compiler(("gcc",)).shared_library(objects(workshop), tmp_path / "all.so", ["-Wl,-z,text,-z,defs"])
+    shared = Compiler(("gcc",)).shared_library(
+        objects(workshop), tmp_path / "all.so", ["-Wl,-z,text,-z,defs"]
+    )
     assert_runs(link(workshop, tmp_path / "main", "gcc", [shared]), "calls")
 
 
@@ -124,7 +130,7 @@ def test_only_prefixed_names_and_no_static_scratch(workshop, spec, cc):
 
 
 def assert_measures(workshop, main, specs):
-    """The stack that calls use, and that nothing they leave there or in the work space depends on a secret."""
+    """Calls keep to the stated stack, and nothing left there or in the work space depends on a secret."""
     by_name, lines = {spec.name: spec for spec in specs}, run_embedded(main, "stack")
     assert {line[0] for line in lines} == set(by_name)
     for name, _, backend, *measures in lines:

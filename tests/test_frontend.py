@@ -36,7 +36,9 @@ def test_every_setting():
         }"""
     )
     costs = Costs(Fraction(129, 5), (Fraction(114, 5), Fraction(30)), Fraction(0), Fraction(1, 2))
-    assert spec == ChainSpec("alice", 2**372 * 3**239 - 1, 4, 186, 3, "fp2", "2^372 * 3^239 - 1", cores=2, vector=4, costs=costs)
+    assert spec == ChainSpec(
+        "alice", 2**372 * 3**239 - 1, 4, 186, 3, "fp2", "2^372 * 3^239 - 1", cores=2, vector=4, costs=costs
+    )
 
 
 def test_defaults():

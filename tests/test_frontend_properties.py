@@ -79,6 +79,8 @@ def test_a_slice_of_coverage_guided_fuzzing(tmp_path):
     pytest.importorskip("atheris")
     command = [sys.executable, Path(__file__).parent / "support" / "fuzz_parser.py", "-seed=1", "-runs=8000"]
     environment = {**os.environ, "TMPDIR": str(tmp_path)}
-    done = subprocess.run(command, cwd=tmp_path, env=environment, capture_output=True, text=True, errors="replace")
+    done = subprocess.run(
+        command, cwd=tmp_path, env=environment, capture_output=True, text=True, errors="replace"
+    )
     assert done.returncode == 0, done.stdout + done.stderr[-2000:]
     assert "Done 8000 runs" in done.stderr

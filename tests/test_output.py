@@ -26,7 +26,9 @@ write_generated(Path(sys.argv[1]), {files})
 
 
 def contents(directory):
-    return {str(path.relative_to(directory)): path.read_text() for path in directory.rglob("*") if path.is_file()}
+    return {
+        str(path.relative_to(directory)): path.read_text() for path in directory.rglob("*") if path.is_file()
+    }
 
 
 @pytest.mark.parametrize("failing", range(len(NEW)))
@@ -58,7 +60,9 @@ def test_a_file_in_the_place_of_a_directory_changes_nothing(tmp_path):
 def test_a_signal_among_the_renames_waits_for_the_last(tmp_path, number):
     write_generated(tmp_path, OLD)
     program = SIGNALLED.format(number=int(number), files=NEW)
-    assert subprocess.run([sys.executable, "-c", program, tmp_path], capture_output=True).returncode == -number
+    assert (
+        subprocess.run([sys.executable, "-c", program, tmp_path], capture_output=True).returncode == -number
+    )
     assert contents(tmp_path) == NEW
 
 
@@ -85,14 +89,19 @@ def test_blocks_whose_functions_would_clash(tmp_path, capsys, kind, name, clash)
     spec.write_text(f"{kind} a {{ p = 431 {chain * (kind == 'chain')} }}\nchain {name} {{ p = 431 {chain} }}")
     status = main(["build", str(spec), "--set", "vector=1", "-o", str(tmp_path / "out")])
     assert (status, (tmp_path / "out").exists()) == ((2, False) if clash else (0, True))
-    assert not clash or f":2:1: error: '{name}' and 'a' on line 1 would clash in {clash}" in capsys.readouterr().err
+    assert (
+        not clash
+        or f":2:1: error: '{name}' and 'a' on line 1 would clash in {clash}" in capsys.readouterr().err
+    )
 
 
 def test_a_hostile_file_name_or_comment_reaches_no_output(tmp_path):
-    marker = "*/ ]]> \"</svg>\\ $x$ ??"
+    marker = '*/ ]]> "</svg>\\ $x$ ??'
     spec = tmp_path / f"{marker}MARK.isog"
     spec.parent.mkdir(parents=True)
-    spec.write_text(f"# {marker}MARK\nchain a {{ p = 2 ** 4 # {marker}MARK\n * 27 - 1 ell = 3 e = 3 vector = 1 }}")
+    spec.write_text(
+        f"# {marker}MARK\nchain a {{ p = 2 ** 4 # {marker}MARK\n * 27 - 1 ell = 3 e = 3 vector = 1 }}"
+    )
     out = tmp_path / "out"
     assert main(["build", str(spec), "-o", str(out)]) == 0
     assert main(["plan", str(spec), "--svg", str(out / "plan.svg")]) == 0

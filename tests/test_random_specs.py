@@ -29,4 +29,8 @@ def test_a_random_spec(workshop, seed):
             for result, (_, expected) in zip(results, solved, strict=True):
                 outputs = result if len(function.outputs) > 1 else (result,) * len(function.outputs)
                 # What draws its own randomness has a twin that takes it as an input.
-                assert function.random_bytes or function.is_right(outputs, expected), (text, function.name, backend)
+                assert function.random_bytes or function.is_right(outputs, expected), (
+                    text,
+                    function.name,
+                    backend,
+                )

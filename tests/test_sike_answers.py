@@ -46,8 +46,9 @@ def records(spec):
 
 
 @pytest.fixture
-def on_cores(workshop):
+def on_cores(workshop, monkeypatch):
     """One build serves both counts, since OpenMP's limit on threads selects the plan."""
+    monkeypatch.setattr("isogc.driver.sike_codes.BUDGET", 100_000)  # a full search outlasts the compile
     with ExitStack() as undo:
 
         def load(name, cores, *flags):

@@ -40,8 +40,13 @@ def test_every_small_prime_gets_bases_on_which_the_parties_agree():
         spec = sike_spec("toy", f"p = {p}")
         assert [basis_fault(p, side.powers, side.basis) for side in (spec.alice, spec.bob)] == [None, None]
         sk_a, sk_b = (b"\x5b" * side.secret_bytes for side in (spec.alice, spec.bob))
-        pk_a, pk_b = sike_oracle.public_key(spec, spec.alice, sk_a), sike_oracle.public_key(spec, spec.bob, sk_b)
-        assert sike_oracle.shared(spec, spec.alice, pk_b, sk_a) == sike_oracle.shared(spec, spec.bob, pk_a, sk_b)
+        pk_a, pk_b = (
+            sike_oracle.public_key(spec, spec.alice, sk_a),
+            sike_oracle.public_key(spec, spec.bob, sk_b),
+        )
+        assert sike_oracle.shared(spec, spec.alice, pk_b, sk_a) == sike_oracle.shared(
+            spec, spec.bob, pk_a, sk_b
+        )
     assert len(primes) > 100
 
 

@@ -67,7 +67,9 @@ def _check_names_apart(libraries: Sequence["Library"]) -> None:
         spec = library.assembly.spec
         for name in sorted(public_names(spec.name, library.sources[f"{spec.name}.h"])):
             if (owner := owners.setdefault(name, spec)) is not spec:
-                message = f"'{spec.name}' and '{owner.name}' on line {owner.position.line} would clash in {name}"
+                message = (
+                    f"'{spec.name}' and '{owner.name}' on line {owner.position.line} would clash in {name}"
+                )
                 raise SpecError(spec.position, message, "rename one of the blocks")
 
 

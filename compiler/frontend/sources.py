@@ -38,7 +38,9 @@ def _read_file(path: str) -> str:
         raise SpecError(Position(path), "no such file or preset", hint) from None
     except (OSError, ValueError) as error:  # ValueError: the path holds a null character
         cause = getattr(error, "strerror", error)
-        raise SpecError(Position(path), f"cannot read the spec: {cause}", "name a .isog file or a preset") from None
+        raise SpecError(
+            Position(path), f"cannot read the spec: {cause}", "name a .isog file or a preset"
+        ) from None
     if len(data) > MAX_SPEC_BYTES:
         raise SpecError(
             Position(path), f"the spec is larger than {MAX_SPEC_BYTES // 1024} KiB", "is this the right file?"

@@ -33,7 +33,9 @@ def _buffers(function, seed):
     """Each parameter's size, and its bytes before and after a call."""
     solved = [function.solved_case(Random(2 * i + seed)) for i in range(BATCH if function.batch else 1)]
     entries = []
-    for parameter, before in zip(function.parameters, function.buffers([c.inputs for c, _ in solved]), strict=True):
+    for parameter, before in zip(
+        function.parameters, function.buffers([c.inputs for c, _ in solved]), strict=True
+    ):
         after = before if parameter.role == "in" else None
         if after is None and function.is_deterministic:
             at = function.outputs.index(parameter)
@@ -47,7 +49,9 @@ def _table(spec, header):
     wrappers, rows = [], []
     for function in describe(spec).functions:
         casts = ["(int8_t *)" * (parameter.name == "exponents") for parameter in function.parameters]
-        arguments = ", ".join([f"{cast}b[{i}]" for i, cast in enumerate(casts)] + ["status", str(BATCH)] * function.batch)
+        arguments = ", ".join(
+            [f"{cast}b[{i}]" for i, cast in enumerate(casts)] + ["status", str(BATCH)] * function.batch
+        )
         has_twin = f"{function.symbol}_with(" in header
         twin = f"work ? {function.symbol}_with(work, {arguments}) : " * has_twin
         wrappers.append(
@@ -56,7 +60,9 @@ def _table(spec, header):
         )
         cases = ", ".join(_buffers(function, seed) for seed in range(2))
         rows.append(f'  {{"{function.symbol}", run_{function.symbol}, {has_twin:d}, {{{cases}}}}},')
-    return "\n".join([*wrappers, f"static const call calls_of_{spec.name}[] = {{", *rows, "  {NULL, NULL, 0, {}}};"])
+    return "\n".join(
+        [*wrappers, f"static const call calls_of_{spec.name}[] = {{", *rows, "  {NULL, NULL, 0, {}}};"]
+    )
 
 
 @cache

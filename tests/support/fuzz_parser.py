@@ -25,7 +25,8 @@ SEEDS = [
     "sike c { p = 2^5 * 3^3 * 5^2 - 1  alice = 2^4  bob = 3^2 * 5  message_bytes = 20 }",
     "sike d { p = 431  alice_basis = [176, 190, 107, 306, 339, 132]  bob_basis = [286, 0, 81, 0, 152, 3] }",
     "csidh e { primes = [3, 5, 7]  cofactor = 4  bounds = [1, 2, 3]  style = dummy_free }",
-    "ctidh f { primes = [3, 5, 7]  batches = [1, 2]  bounds = 2 }\r\ndctidh g { primes = 3 batches = 1 bounds = 1 }",
+    "ctidh f { primes = [3, 5, 7]  batches = [1, 2]  bounds = 2 }",
+    "dctidh g { primes = 3 batches = 1 bounds = 1 }\r\nchain h { p = 431 ell = 2 e = 1 }",
 ]
 
 

@@ -26,7 +26,9 @@ def _chain(generator):
     ell = generator.choice((2, 3, 4, 5, 7, 13, 31, 101, 401))
     e = generator.randint(1, max(1, 40 // ell.bit_length() ** 2 * 2))
     form = generator.choice(("generic", "special", "largest", "smallest", *["twist"] * (ell % 2)))
-    p = make_prime((ell**e).bit_length() + generator.randint(30, 260), ell**e, form, generator.getrandbits(32))
+    p = make_prime(
+        (ell**e).bit_length() + generator.randint(30, 260), ell**e, form, generator.getrandbits(32)
+    )
     field = generator.choice(("fp2", "fp")) if ell % 2 and form != "twist" else "fp2"
     return f"p = {p:#x}  ell = {ell}  e = {e}  points = {generator.randint(0, 5)}  field = {field}"
 
@@ -36,7 +38,9 @@ def _sike(generator):
     bob = prod(ell ** generator.randint(1, 36 // len(odd)) for ell in odd)
     degrees = 2 ** generator.randint(2, 70) * bob
     p = next(p for f in count(1) if (p := degrees * f - 1) >= 431 and isprime(p))
-    return f"p = {p}" + f"  bob = {bob}  message_bytes = {generator.randint(16, 64)}" * generator.randint(0, 1)
+    return f"p = {p}" + f"  bob = {bob}  message_bytes = {generator.randint(16, 64)}" * generator.randint(
+        0, 1
+    )
 
 
 def _field(generator):
