@@ -9,10 +9,11 @@ import pytest
 from support.checks import assert_agrees
 from support.specs import chain_spec
 
+from isogc.frontend.curves import multiply
+from isogc.frontend.fp2 import Fp2
+from isogc.ir.statements import Failure
 from isogc.tools.binding import BACKENDS, buffer, encode
-from isogc.tools.fp2 import Fp2
 from isogc.tools.instances import Instance, random_instance
-from isogc.tools.oracle import Status, multiply
 
 P = 431
 FIELD = list(product(range(P), repeat=2))
@@ -89,7 +90,7 @@ def test_every_kernel(workshop, ell, e, kind, variant):
     function, encoded_a = chain.symbols[spec.name], encode(P, [a])
     a_out, points_x = buffer(encoded_a), buffer(encode(P, PUSHED))
     statuses = [function(a_out, points_x, encoded_a, x) for x in ENCODED_FIELD[::stride]]
-    accepted = {x for x, status in zip(FIELD[::stride], statuses, strict=True) if status != Status.ORDER}
+    accepted = {x for x, status in zip(FIELD[::stride], statuses, strict=True) if status != Failure.ORDER}
     assert accepted == set(valid).intersection(FIELD[::stride])
 
 

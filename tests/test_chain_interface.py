@@ -10,9 +10,10 @@ from support.checks import assert_agrees, expected, valid_instances
 from support.specs import FAMILIES
 from support.workshop import NATIVE, PLAIN_C
 
+from isogc.frontend.curves import multiply
+from isogc.frontend.fp2 import Fp2
+from isogc.ir.statements import Failure
 from isogc.tools.binding import BACKENDS, CompiledChain, buffer, encode, fp_bytes
-from isogc.tools.fp2 import Fp2
-from isogc.tools.oracle import Status, multiply
 from isogc.tools.toolchain import find_compiler, write_sources
 
 ERROR_BACKEND, ERROR_SELFTEST = -5, -6
@@ -45,23 +46,23 @@ def bad_inputs(spec, instance):
     a, kernel = Fp2(p, *instance.a), Fp2(p, *instance.kernel_x)
     largest = 256 ** fp_bytes(p) - 1
     for x in [(p, 0), (0, p), (largest, 1), (1, largest)]:
-        yield Status.ENCODING, instance._replace(a=x)
-        yield Status.ENCODING, instance._replace(kernel_x=x)
+        yield Failure.ENCODING, instance._replace(a=x)
+        yield Failure.ENCODING, instance._replace(kernel_x=x)
         for index in range(spec.points):
-            yield Status.ENCODING, with_point(instance, index, x)
-            yield Status.ENCODING, with_point(instance, index, x)._replace(a=(2, 0))
+            yield Failure.ENCODING, with_point(instance, index, x)
+            yield Failure.ENCODING, with_point(instance, index, x)._replace(a=(2, 0))
     for singular in [(2, 0), (p - 2, 0)]:
         for kernel_x in [instance.kernel_x, (0, 0), (1, 0), (p - 1, 0)]:
-            yield Status.SINGULAR, instance._replace(a=singular, kernel_x=kernel_x)
+            yield Failure.SINGULAR, instance._replace(a=singular, kernel_x=kernel_x)
 
     prime, length = (2, 2 * e) if ell == 4 else (ell, e)
     subgroup = [multiply(a, kernel, prime**power).pair for power in range(length)]
     for x in [*subgroup[1:], instance.points_x[0]]:
-        yield Status.ORDER, instance._replace(kernel_x=x)
-        yield Status.ORDER, with_point(instance, 0, x)._replace(kernel_x=x)
+        yield Failure.ORDER, instance._replace(kernel_x=x)
+        yield Failure.ORDER, with_point(instance, 0, x)._replace(kernel_x=x)
     for x in subgroup:
         for index in range(spec.points):
-            yield Status.POINT, with_point(instance, index, x)
+            yield Failure.POINT, with_point(instance, index, x)
 
 
 @each_family
@@ -77,7 +78,7 @@ def test_errors_write_nothing(workshop, spec, variant):
 
 
 def test_error_macros(workshop):
-    values = {status.name: status.value for status in Status} | {
+    values = {status.name: status.value for status in Failure} | {
         "BACKEND": ERROR_BACKEND,
         "SELFTEST": ERROR_SELFTEST,
     }

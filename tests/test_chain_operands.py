@@ -7,7 +7,7 @@ import pytest
 from support.checks import assert_agrees, valid_instances
 from support.specs import FAMILIES, made_spec
 
-from isogc.tools.fp2 import Fp2
+from isogc.frontend.fp2 import Fp2
 from isogc.tools.instances import Instance
 from isogc.tools.oracle import multiply
 

@@ -13,6 +13,7 @@ from isogc.algorithms.addition_chain import differential_chain, multiply_by
 from isogc.driver import compile_library
 from isogc.formulas import isogenies, montgomery
 from isogc.formulas.pairs import Pair
+from isogc.frontend.fp2 import Fp2
 from isogc.ir import printer
 from isogc.ir import statements as ir
 from isogc.ir.field import Field
@@ -25,7 +26,6 @@ from isogc.passes.packing import pack
 from isogc.passes.prune import prune
 from isogc.passes.tally import Tallies
 from isogc.tools import oracle
-from isogc.tools.fp2 import Fp2
 from isogc.tools.instances import Instance
 
 SPECS = {
@@ -68,7 +68,7 @@ def entry(*body, procedures=(), array_sizes=()):
 def test_valid_inputs_give_the_oracles_outputs(spec):
     for seed in range(3):
         for instance in valid_instances(spec, seed):
-            assert not isinstance(expected(spec, instance), oracle.Status)
+            assert not isinstance(expected(spec, instance), ir.Failure)
             assert_all_agree(spec, instance)
 
 
@@ -76,19 +76,19 @@ def test_valid_inputs_give_the_oracles_outputs(spec):
 def test_bad_inputs_give_the_oracles_status_and_write_nothing(spec):
     p, good = spec.p, valid_instances(spec)[0]
     cases = [
-        (good._replace(a=(p, 0)), oracle.Status.ENCODING),
-        (good._replace(a=(2, 0), kernel_x=(0, p)), oracle.Status.ENCODING),
-        (good._replace(a=(2, 0)), oracle.Status.SINGULAR),
-        (good._replace(a=(p - 2, 0)), oracle.Status.SINGULAR),
-        (good._replace(kernel_x=(5, 7)), oracle.Status.ORDER),
+        (good._replace(a=(p, 0)), ir.Failure.ENCODING),
+        (good._replace(a=(2, 0), kernel_x=(0, p)), ir.Failure.ENCODING),
+        (good._replace(a=(2, 0)), ir.Failure.SINGULAR),
+        (good._replace(a=(p - 2, 0)), ir.Failure.SINGULAR),
+        (good._replace(kernel_x=(5, 7)), ir.Failure.ORDER),
     ]
     if spec.e > 1:
         short = oracle.multiply(Fp2(p, *good.a), Fp2(p, *good.kernel_x), spec.ell).pair
-        cases += [(good._replace(kernel_x=x), oracle.Status.ORDER) for x in (short, (0, 0), (1, 0))]
+        cases += [(good._replace(kernel_x=x), ir.Failure.ORDER) for x in (short, (0, 0), (1, 0))]
     if spec.points:
         cases += [
-            (good._replace(points_x=(*good.points_x[1:], (0, p))), oracle.Status.ENCODING),
-            (good._replace(points_x=(*good.points_x[1:], good.kernel_x)), oracle.Status.POINT),
+            (good._replace(points_x=(*good.points_x[1:], (0, p))), ir.Failure.ENCODING),
+            (good._replace(points_x=(*good.points_x[1:], good.kernel_x)), ir.Failure.POINT),
         ]
     for instance, status in cases:
         assert expected(spec, instance) == status

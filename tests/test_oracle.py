@@ -8,9 +8,10 @@ from support.checks import outcome
 from support.specs import make_prime
 from support.vectors import VECTORS, invariants
 
-from isogc.tools.fp2 import Fp2
+from isogc.frontend.fp2 import Fp2
+from isogc.ir.statements import Failure
 from isogc.tools.instances import kernel_kinds, random_instance
-from isogc.tools.oracle import Status, chain, has_order, multiply
+from isogc.tools.oracle import chain, has_order, multiply
 
 P = make_prime(80, 2**12 * 3**5 * 5**3 * 13**2, "generic")
 TWIST_P = make_prime(80, 3**5, "twist")
@@ -76,7 +77,7 @@ def test_multiples_of_the_generator_are_in_the_kernel(p, ell, e, kind):
     a, kernel_x, _ = random_instance(p, ell, e, kind=kind)
     for n in {1, ell ** (e - 1), ell**e - 1}:
         x = multiply(Fp2(p, *a), Fp2(p, *kernel_x), n).pair
-        assert outcome(chain, p, ell, e, a, kernel_x, [x]) == Status.POINT
+        assert outcome(chain, p, ell, e, a, kernel_x, [x]) == Failure.POINT
 
 
 @each_chain
@@ -117,17 +118,17 @@ def test_quotient_by_the_origin_has_the_right_j_on_any_curve():
 
 def test_the_first_error_that_applies_is_raised():
     a, kernel_x, (x,) = random_instance(P, 3, 5, 1)
-    assert outcome(chain, P, 3, 5, (2, 0), x, [(0, P)]) == Status.ENCODING
-    assert outcome(chain, P, 3, 5, (2, 0), x, [x]) == Status.SINGULAR
-    assert outcome(chain, P, 3, 5, (P - 2, 0), x, [x]) == Status.SINGULAR
-    assert outcome(chain, P, 3, 5, a, x, [x]) == Status.ORDER
-    assert outcome(chain, P, 3, 4, a, kernel_x) == outcome(chain, P, 3, 6, a, kernel_x) == Status.ORDER
-    assert outcome(chain, P, 3, 5, a, kernel_x, [x, kernel_x]) == Status.POINT
+    assert outcome(chain, P, 3, 5, (2, 0), x, [(0, P)]) == Failure.ENCODING
+    assert outcome(chain, P, 3, 5, (2, 0), x, [x]) == Failure.SINGULAR
+    assert outcome(chain, P, 3, 5, (P - 2, 0), x, [x]) == Failure.SINGULAR
+    assert outcome(chain, P, 3, 5, a, x, [x]) == Failure.ORDER
+    assert outcome(chain, P, 3, 4, a, kernel_x) == outcome(chain, P, 3, 6, a, kernel_x) == Failure.ORDER
+    assert outcome(chain, P, 3, 5, a, kernel_x, [x, kernel_x]) == Failure.POINT
 
 
 def test_half_the_order_is_not_enough_for_degree_4():
     a, kernel_x, _ = random_instance(P, 2, 5)
-    assert outcome(chain, P, 4, 3, a, kernel_x) == outcome(chain, P, 4, 2, a, kernel_x) == Status.ORDER
+    assert outcome(chain, P, 4, 3, a, kernel_x) == outcome(chain, P, 4, 2, a, kernel_x) == Failure.ORDER
 
 
 def test_impossible_instances_are_refused():

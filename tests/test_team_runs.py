@@ -19,8 +19,8 @@ from support.teams import CPUS, PATIENT, launcher, needs_two_cpus, on_cores
 from support.vectors import VECTORS, invariants
 from support.workshop import Workshop, installed
 
+from isogc.ir.statements import Failure
 from isogc.tools.binding import BACKENDS
-from isogc.tools.oracle import Status
 
 OPENMP = ("-O1", "-fopenmp", "-Wpedantic")
 TEAM = (*OPENMP, PATIENT)
@@ -113,10 +113,10 @@ def test_errors_write_nothing(workshop, cores):
     spec = TEAMS[cores]
     valid = valid_instances(spec)[0]
     faults = {
-        Status.ENCODING: valid._replace(kernel_x=(spec.p, 0)),
-        Status.SINGULAR: valid._replace(a=(2, 0)),
-        Status.ORDER: valid._replace(kernel_x=valid.points_x[0]),
-        Status.POINT: valid._replace(points_x=(*valid.points_x[1:], valid.kernel_x)),
+        Failure.ENCODING: valid._replace(kernel_x=(spec.p, 0)),
+        Failure.SINGULAR: valid._replace(a=(2, 0)),
+        Failure.ORDER: valid._replace(kernel_x=valid.points_x[0]),
+        Failure.POINT: valid._replace(points_x=(*valid.points_x[1:], valid.kernel_x)),
     }
     for status, instance in faults.items():
         assert expected(spec, instance) == status

@@ -56,9 +56,14 @@ def velu_first(p: Point, sums: Pair) -> Pair:
     return cross(p, sums)
 
 
+def velu_start(p: Point, multiple: Point) -> Pair:
+    """The same from the multiple itself."""
+    return cross(p, hadamard(multiple))
+
+
 def velu_next(factors: Pair, p: Point, multiple: Point) -> Pair:
     """Takes in the factors of one more multiple of the kernel point."""
-    return product(factors, cross(p, hadamard(multiple)))
+    return product(factors, velu_start(p, multiple))
 
 
 def velu_image(p: Point, factors: Pair) -> Point:
@@ -79,3 +84,8 @@ def velu_curve_next(factors: Pair, multiple: Point) -> Pair:
 def edwards(curve: Curve) -> Pair:
     """(A + 2 : A - 2) from (A + 2 : 4), and back."""
     return Pair(curve.a, curve.a - curve.c)
+
+
+def velu_curve(power: Pair, base: Pair) -> Curve:
+    """The last step of an odd power of (A + 2 : A - 2), and the curve that this is."""
+    return Curve(*edwards(Curve(*product(squares(power), base))))

@@ -11,6 +11,7 @@ from ..frontend.spec import ChainSpec
 from . import oracle
 from .binding import Counts, compile_chain, prime_of
 from .calibrate import Meter, costs_json, probes, walk_cycles
+from .errors import CallError
 from .instances import random_instance
 from .multipliers import MULTIPLIERS
 from .timers import Sample, Series, Timers, for_timing, median_cycles, take_turns
@@ -185,7 +186,7 @@ def _count_ifma(spec: ChainSpec, library: Library, compiler: Compiler) -> Counts
     chain.use_backend("ifma")
     try:
         result = chain(*instance)
-    except oracle.ChainError as error:
+    except CallError as error:
         raise WrongResultError(spec.name, "ifma") from error
     if result != oracle.chain(p, spec.ell, spec.e, *instance):
         raise WrongResultError(spec.name, "ifma")

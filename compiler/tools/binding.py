@@ -12,7 +12,6 @@ from .cache import compiled
 from .errors import BatchError, CallError
 from .kinds import Function, Outcome, Values, describe
 from .kinds.codecs import Complex, Residue, Several
-from .oracle import ChainError
 
 BACKENDS = ("ifma", "avx2", "scalar")
 
@@ -133,14 +132,7 @@ class CompiledChain(Compiled):
     """A chain has one function, so the library itself can be called."""
 
     def __call__(self, *arguments: Any, **named: Any) -> Any:
-        try:
-            return self.chain(*arguments, **named)
-        except CallError as error:
-            raise _ChainRefusal(error.status) from None
-
-
-class _ChainRefusal(CallError, ChainError):  # type: ignore[misc]
-    pass
+        return self.chain(*arguments, **named)
 
 
 def prime_of(spec: Spec) -> int:

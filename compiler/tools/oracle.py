@@ -6,38 +6,14 @@ and None is the point at infinity.
 """
 
 from collections.abc import Callable, Sequence
-from enum import IntEnum
 
-from .fp2 import Fp2, Pair
+from ..frontend.curves import Point, multiply, quotient
+from ..frontend.fp2 import Fp2, Pair
+from ..ir.statements import Failure
+from .errors import CallError
 
-Point = Fp2 | None
 Isogeny = tuple[Fp2, Callable[[Fp2], Point]]
 """The codomain's coefficient, and the map on finite points."""
-
-
-class Status(IntEnum):
-    """Why a chain refuses its input: the values of the NAME_ERROR_ macros, in the order of the checks."""
-
-    ENCODING = -1
-    SINGULAR = -2
-    ORDER = -3
-    POINT = -4
-
-
-class ChainError(ValueError):
-    """A chain refused its input."""
-
-    def __init__(self, status: Status) -> None:
-        super().__init__(f"{status.name}: {_MEANINGS[status]}")
-        self.status = status
-
-
-_MEANINGS = {
-    Status.ENCODING: "an element is not below p",
-    Status.SINGULAR: "the curve is singular",
-    Status.ORDER: "the kernel point does not have order ell^e",
-    Status.POINT: "a pushed point is in the kernel",
-}
 
 
 def chain(
@@ -45,38 +21,20 @@ def chain(
 ) -> tuple[Pair, tuple[Pair, ...]]:
     """The codomain of the ell^e-isogeny with this kernel, and the images of the points.
 
-    Raises ChainError with the first status that applies.
+    Raises CallError with the first status that applies.
     """
     if not all(0 <= part < p for element in (a, kernel_x, *points_x) for part in element):
-        raise ChainError(Status.ENCODING)
+        raise CallError(Failure.ENCODING)
     curve, kernel = Fp2(p, *a), Fp2(p, *kernel_x)
     if curve**2 == 4:
-        raise ChainError(Status.SINGULAR)
+        raise CallError(Failure.SINGULAR)
     if not has_order(curve, kernel, ell, e):
-        raise ChainError(Status.ORDER)
+        raise CallError(Failure.ORDER)
     codomain, images = _whole_chain(curve, kernel, ell, e, [Fp2(p, *x) for x in points_x])
     finite_images = tuple(image.pair for image in images if image is not None)
     if len(finite_images) < len(images):
-        raise ChainError(Status.POINT)
+        raise CallError(Failure.POINT)
     return codomain.pair, finite_images
-
-
-def multiply(a: Fp2, x: Point, n: int) -> Point:
-    """[n]x for n >= 1, by Montgomery's ladder on fractions, which spares an inversion for each bit."""
-    if x is None:
-        return None
-    if x == 0:  # A differential addition cannot have (0, 0) as its difference.
-        return x if n % 2 else None
-    one = Fp2(a.p, 1)
-    low, high = (one, one - 1), (x, one)
-    for bit in bin(n)[2:]:
-        (x0, z0), (x1, z1) = low, high
-        total = (x0 * x1 - z0 * z1) ** 2, x * (x0 * z1 - x1 * z0) ** 2
-        u, v = high if bit == "1" else low
-        uu, uv, vv = u * u, u * v, v * v
-        double = (uu - vv) ** 2, 4 * uv * (uu + a * uv + vv)
-        low, high = (total, double) if bit == "1" else (double, total)
-    return _quotient(*low)
 
 
 def has_order(a: Fp2, x: Point, ell: int, e: int) -> bool:
@@ -115,7 +73,7 @@ def _step(a: Fp2, k: Fp2, ell: int) -> Isogeny:
 
 
 def _two(k: Fp2) -> Isogeny:
-    return 2 - 4 * k**2, lambda x: _quotient(x * (k * x - 1), x - k)
+    return 2 - 4 * k**2, lambda x: quotient(x * (k * x - 1), x - k)
 
 
 def _two_at_origin(a: Fp2) -> Isogeny:
@@ -127,12 +85,12 @@ def _two_at_origin(a: Fp2) -> Isogeny:
         for i, r in enumerate(roots)
         if (q := ((r - roots[i - 1]) * (r - roots[i - 2])).sqrt()) is not None
     )
-    return (3 * r - 2 * a) / q, lambda x: _quotient(x**2 + (a - r) * x + 1, q * x)
+    return (3 * r - 2 * a) / q, lambda x: quotient(x**2 + (a - r) * x + 1, q * x)
 
 
 def _four(k: Fp2) -> Isogeny:
     def image(x: Fp2) -> Point:
-        return _quotient(
+        return quotient(
             x * (k * x - 1) ** 2 * ((k**2 + 1) * x - 2 * k), (x - k) ** 2 * (k**2 + 1 - 2 * k * x)
         )
 
@@ -145,7 +103,7 @@ def _four_above_origin(a: Fp2, k: Fp2) -> Isogeny:
 
     def image(x: Fp2) -> Point:
         w = k * x
-        return _quotient((w + 1) ** 2 * (w**2 + b * w + 1), (2 - b) * w * (w - 1) ** 2)
+        return quotient((w + 1) ** 2 * (w**2 + b * w + 1), (2 - b) * w * (w - 1) ** 2)
 
     return 2 * (b + 6) / (b - 2), image
 
@@ -167,10 +125,6 @@ def _odd(a: Fp2, k: Fp2, ell: int) -> Isogeny:
         return result
 
     def image(x: Fp2) -> Point:
-        return _quotient(x * product(lambda m: x * m - 1) ** 2, product(lambda m: x - m) ** 2)
+        return quotient(x * product(lambda m: x * m - 1) ** 2, product(lambda m: x - m) ** 2)
 
     return product(lambda m: m) ** 2 * (a + 6 * sum(1 / m - m for m in multiples)), image
-
-
-def _quotient(numerator: Fp2, denominator: Fp2) -> Point:
-    return None if denominator == 0 else numerator / denominator

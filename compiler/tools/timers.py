@@ -17,10 +17,10 @@ from typing import NamedTuple
 from ..backends.c_backend import TEMPLATES, named_for
 from ..backends.c_program import ProgramPrinter
 from ..driver.chain import Build, ChainLibrary
+from ..frontend.fp2 import Pair
 from ..frontend.spec import ChainSpec
 from ..ir.statements import Statement
 from .binding import buffer, compile_chain, decode, encode
-from .fp2 import Pair
 from .instances import Instance
 from .multipliers import MULTIPLIERS
 from .toolchain import Compiler

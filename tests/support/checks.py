@@ -3,6 +3,7 @@
 from functools import cache
 
 from isogc.tools import oracle
+from isogc.tools.errors import CallError
 from isogc.tools.instances import kernel_kinds, random_instance
 
 
@@ -10,7 +11,7 @@ def outcome(function, *arguments):
     """The result, or the status that refuses the input."""
     try:
         return function(*arguments)
-    except oracle.ChainError as error:
+    except CallError as error:
         return error.status
 
 

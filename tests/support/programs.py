@@ -5,8 +5,8 @@ from typing import NamedTuple
 
 import pytest
 
+from isogc.ir.statements import Failure
 from isogc.tools.binding import decode, encode
-from isogc.tools.oracle import Status
 
 _EXIT_NO_BACKEND = 77
 
@@ -30,6 +30,6 @@ def _outcome(spec, output):
     if not output:
         return None
     if output[0]:
-        return Status(output[0] - 256)
+        return Failure(output[0] - 256)
     a_out, *images = decode(spec.p, output[1:])
     return a_out, tuple(images)

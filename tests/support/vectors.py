@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 import pytest
 
-from isogc.tools.fp2 import Fp2
+from isogc.frontend.fp2 import Fp2
 from isogc.tools.instances import Instance
 
 _PATH = Path(__file__).resolve().parents[3] / "shared" / "data" / "chain_vectors.json"

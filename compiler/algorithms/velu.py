@@ -1,0 +1,171 @@
+"""Isogenies of any odd prime degree: one set of procedures, which a table of plans steers.
+
+A call reads KERNEL and CURVE, which are the same in all ways, replaces some cells of `point` by their images
+and writes CODOMAIN. With a kernel of another order it does the same work, and the results mean nothing.
+"""
+
+from dataclasses import dataclass
+from functools import cached_property
+from typing import ClassVar
+
+from ..ir.numbers import Number, Secret, Var, equal, minimum
+from ..ir.program import Procedure
+from ..ir.statements import Call, Cell, Copy, Fork, If, Loop, Set, Statement, apply
+from .isogeny import CURVE, KERNEL
+from .velu_box import Box
+from .velu_multiples import MULTIPLE
+from .velu_plan import FIXED_ROWS, SCRATCH_ROWS, USUAL_WEIGHTS, Machine, Plan, Weights, best_offer, priced
+from .velu_rest import CODOMAIN, Rest
+from .velu_shared import (
+    COUNT,
+    CURVED,
+    DEGREE,
+    FACTORS,
+    JOB,
+    OF_JOB,
+    PLAN,
+    PRODUCT,
+    SCRATCH,
+    START,
+    TASK,
+    Setting,
+)
+
+__all__ = ["CODOMAIN", "DEGREE", "Velu"]
+
+_MOST_CELLS_PLANNED = 4  # more cells of points than this follow the same plan
+_I = Var("i")
+
+
+@dataclass(frozen=True)
+class Velu:
+    """Each entry of `degrees` is a public case. If it has several primes, the secret DEGREE says which.
+
+    A call pushes at most `points` cells, and way w of each holds its point number w % `spread`. Where the
+    flag `real` is clear they stay as they are. `rows` limits the cells that all this adds to a program, as
+    far as Velu's own formulas allow. `tasks` share each isogeny; the last also runs `aside`, on MULTIPLE =
+    KERNEL. A `plan` replaces the choice by cost.
+    """
+
+    degrees: tuple[tuple[int, ...], ...]
+    ways: int
+    points: int
+    spread: int = 1
+    real: Number = 1
+    rows: int | None = None
+    weights: Weights = USUAL_WEIGHTS
+    tasks: int = 1
+    aside: tuple[Statement, ...] = ()
+    plan: Plan | None = None
+
+    DEGREE: ClassVar[Secret] = DEGREE
+    CODOMAIN: ClassVar[Cell] = CODOMAIN
+
+    def call(self, entry: Number, start: Number, stop: Number, codomain: bool = True) -> Call:
+        return Call("velu", (entry, start, stop, int(codomain)))
+
+    def plan_for(self, entry: int, cells: int) -> Plan:
+        planned = min(cells, self._classes - 1)
+        return self.plan or best_offer(self.degrees[entry], planned, self.machine).plan
+
+    def cost(self, entry: int, cells: int) -> int:
+        return priced(self.plan_for(entry, cells), self.degrees[entry], self.machine).cost(cells)
+
+    @cached_property
+    def machine(self) -> Machine:
+        rows = None if self.rows is None else self.rows - self.points
+        return Machine(self.ways, self.spread, rows, self.weights, self.tasks)
+
+    @property
+    def array_sizes(self) -> tuple[tuple[str, int], ...]:
+        own = (SCRATCH.name, SCRATCH_ROWS), (FACTORS.name, self.points + 1)
+        shared = (
+            (self._setting.shared("points").name, self.points + 1),
+            (self._results.name, self._all_results),
+        )
+        return *own, *Box(self._setting).array_sizes, *shared * (self.tasks > 1)
+
+    @property
+    def rows_used(self) -> int:
+        """At most, with one task."""
+        return FIXED_ROWS + self.points + sum(size for _, size in Box(self._setting).array_sizes)
+
+    @cached_property
+    def procedures(self) -> tuple[Procedure, ...]:
+        setting, rest = self._setting, Rest(self._setting, self.real)
+        body = (
+            Set(COUNT, Var("stop") - START),
+            Set(PLAN, Var("entry") * self._classes + minimum(COUNT, self._classes - 1)),
+            If(equal(setting["low"], setting["high"]), (Set(DEGREE, setting["low"]),)),
+            *(self._in_tasks() if self.tasks > 1 else self._alone()),
+            If(CURVED, (Call("velu_codomain", (PLAN,)),)),
+            Call("velu_images", (PLAN, START, COUNT)),
+        )
+        summary = "One isogeny: the images of point[start..stop), and if `curved` the codomain."
+        return (
+            *setting.progression.procedures,
+            *Box(setting).procedures,
+            *rest.procedures,
+            *(self._task_procedures() if self.tasks > 1 else ()),
+            Procedure("velu", summary, ("entry", "start", "stop", "curved"), body),
+        )
+
+    @property
+    def _classes(self) -> int:
+        return min(self.points, _MOST_CELLS_PLANNED) + 1
+
+    @cached_property
+    def _setting(self) -> Setting:
+        cases = ((entry, cells) for entry in range(len(self.degrees)) for cells in range(self._classes))
+        return Setting(self.machine, tuple((self.degrees[case[0]], self.plan_for(*case)) for case in cases))
+
+    def _alone(self) -> tuple[Statement, ...]:
+        return Set(TASK, 0), *self._first_half(KERNEL), *self._second_half(KERNEL)
+
+    def _first_half(self, kernel: Cell) -> tuple[Statement, ...]:
+        return (If(self._setting["giants"], (Copy(MULTIPLE, kernel), Call("velu_babies", (TASK, PLAN)))),)
+
+    def _second_half(self, kernel: Cell) -> tuple[Statement, ...]:
+        setting = self._setting
+        plain = Copy(MULTIPLE, kernel), setting.progression.first_row(setting["rest"])
+        return (
+            If(setting["giants"], (Copy(MULTIPLE, setting.shared("evens")),), plain),
+            Call("velu_rest", OF_JOB),
+            If(setting["giants"], (Call("velu_giants", OF_JOB),)),
+        )
+
+    @property
+    def _results(self) -> Cell:
+        return self._setting.shared("results")
+
+    @property
+    def _all_results(self) -> int:
+        return self.tasks * (self.points + 1)
+
+    def _task_procedures(self) -> tuple[Procedure, ...]:
+        kernel, curve = self._setting.shared("kernel"), self._setting.shared("curve")
+        aside = If(equal(TASK, self.tasks - 1) if self.aside else 0, (Copy(MULTIPLE, kernel), *self.aside))
+        hand_in = Loop(
+            "i", 1 - CURVED, COUNT + 1, (Copy(self._results[_I * self.tasks + TASK], FACTORS[_I]),)
+        )
+        first = Copy(CURVE, curve), *self._first_half(kernel), aside
+        second = Copy(CURVE, curve), *self._second_half(kernel), hand_in
+        return (
+            Procedure("velu_baby_task", "One task's share of the baby steps.", ("task", "plan"), first),
+            Procedure("velu_giant_task", "One task's share of the factors.", JOB, second),
+        )
+
+    def _in_tasks(self) -> tuple[Statement, ...]:
+        setting, factors = self._setting, FACTORS[_I]
+        kernel, curve, first = setting.shared("kernel"), setting.shared("curve"), _I * self.tasks
+        take = apply(PRODUCT, factors, factors, self._results[first + TASK], width=self.ways)
+        gather = Copy(factors, self._results[first]), Loop("task", 1, self.tasks, (take,))
+        return (
+            Copy(kernel, KERNEL),
+            Copy(curve, CURVE),
+            Loop("i", 0, COUNT, (Copy(setting.point(_I), Cell("point", START + _I)),)),
+            Fork(self.tasks, Call("velu_baby_task", (PLAN,))),
+            Fork(self.tasks, Call("velu_giant_task", OF_JOB[1:])),
+            Copy(CURVE, curve),
+            Loop("i", 1 - CURVED, COUNT + 1, gather),
+        )

@@ -1,0 +1,195 @@
+"""The box of baby and giant steps in square-root Velu, by dot products.
+
+Each way multiplies the quadratics of its own group of giants. The polynomials then travel round the ways,
+and in each they meet the powers of that way's babies.
+"""
+
+from dataclasses import dataclass
+
+from ..formulas import velu
+from ..ir.kernel import Kernel
+from ..ir.numbers import WAY, Number, Var, equal, less, minimum
+from ..ir.program import Procedure
+from ..ir.statements import Apply, Call, Cell, Copy, If, Loop, Set, Statement, Sum, apply
+from ..ir.trace import summed, trace
+from .isogeny import CURVE
+from .velu_multiples import MULTIPLE, STRIDE, WORK
+from .velu_plan import LEAST_WORK_ROWS
+from .velu_shared import COUNT, CURVED, DEGREE, FACTORS, JOB, PLAN, PRODUCT, SCRATCH, TASK, Setting, constant
+
+_GIANTS, _QUADRATIC = Cell("velu_giants"), Cell("velu_quadratic")
+_LOW, _HIGH, _VALUE = _QUADRATIC[0], _QUADRATIC[1], SCRATCH[2]
+_I, _J, _K, _AT, _ROW, _SIZE, _FIRST = map(Var, ("i", "j", "k", "at", "row", "size", "first"))
+
+
+@dataclass(frozen=True)
+class Box:
+    setting: Setting
+
+    @property
+    def array_sizes(self) -> tuple[tuple[str, int], ...]:
+        group = self.setting.most("group")
+        return (
+            (WORK.name, max(group + 2, LEAST_WORK_ROWS)),
+            (_GIANTS.name, 2 * group),
+            (_QUADRATIC.name, 2 * (group > 0)),
+            (self._table.name, self.setting.most("table")),
+        )
+
+    @property
+    def procedures(self) -> tuple[Procedure, ...]:
+        if not self.setting.most("giants"):
+            return ()
+        group = ("plan", "first", "size", "at")
+        return (
+            Procedure("velu_babies", "Tabulates the baby steps' powers.", ("task", "plan"), self._babies()),
+            Procedure("velu_box_curve", "A group's factors of the codomain.", group, self._curve()),
+            Procedure(
+                "velu_box_point", "A group's factors of the image in factors[at].", group, self._point()
+            ),
+            Procedure("velu_giants", "Takes in the giant steps, a group at a time.", JOB, self._giants()),
+        )
+
+    @property
+    def _table(self) -> Cell:
+        return self.setting.shared("powers")
+
+    def _wide(self, kernel: Kernel, *cells: Cell) -> Apply:
+        return apply(kernel, *cells, width=self.setting.machine.ways)
+
+    def _sum(self, kernel: Kernel, terms: Number, *cells: Cell) -> Sum:
+        """Over j."""
+        return Sum("j", 0, terms, self._wide(summed(kernel, self.setting.most("group") + 1), *cells))
+
+    def _rotate(self, cell: Cell) -> Copy:
+        return Copy(cell, cell, way=(WAY + 1) % self.setting.machine.ways)
+
+    def _own_rows(self, name: str) -> Number:
+        tasks = self.setting.machine.tasks
+        return (self.setting[name] + tasks - 1 - TASK) // tasks if tasks > 1 else self.setting[name]
+
+    def _surplus(self, rows: Cell, at: Number) -> If:
+        """What one side adds to a paired dot product goes after its rows."""
+        size = self.setting["group"] + 1
+        total = self._sum(PRODUCT, size // 2, rows[at + size], rows[at + 2 * _J], rows[at + 2 * _J + 1])
+        return If(self.setting["paired"], (total,))
+
+    def _babies(self) -> tuple[Statement, ...]:
+        """Row j of a table holds z^(2 group + 1) times b^2j and b^(2j + 1)."""
+        setting, table, group = self.setting, self._table, self.setting["group"]
+        progression, tasks = setting.progression, setting.machine.tasks
+        low, high, rows = table[_AT + _J], table[_AT + group - _J], trace(velu.baby_rows, "first", "second")
+        both, one = (self._wide(rows, other, low, _VALUE, MULTIPLE) for other in (high, _VALUE))
+        middle = (
+            self._wide(trace(velu.crossed_product), _VALUE, low, high),
+            If(group - 2 * _J, (both,), (one,)),
+        )
+        tabulate = (
+            If(_ROW, (progression.next_row(),)),
+            Set(_AT, (_ROW * tasks + TASK) * setting["powers"]),
+            self._wide(trace(velu.edwards_squares), table[_AT + 1], MULTIPLE),
+            Loop("j", 1, group, (self._wide(PRODUCT, table[_AT + _J + 1], low, table[_AT + 1]),)),
+            Loop("j", 1, group // 2 + 1, middle),
+            self._wide(rows, table[_AT], table[_AT + group], table[_AT + group], MULTIPLE),
+            self._surplus(table, _AT),
+        )
+        keep_evens = If(1 - less(0, TASK), (Copy(setting.shared("evens"), STRIDE),))
+        return *progression.odd_row(TASK, keep_evens), Loop("row", 0, self._own_rows("babies"), tabulate)
+
+    def _giants(self) -> tuple[Statement, ...]:
+        setting, progression, group = self.setting, self.setting.progression, self.setting["group"]
+        terms, rows = trace(velu.giant_terms, "scaled", "mixed"), self._own_rows("giants")
+        gather = (
+            If(_FIRST + _K, (progression.next_row(),)),
+            self._wide(terms, _GIANTS[2 * _K], _GIANTS[2 * _K + 1], MULTIPLE, CURVE),
+        )
+        arguments = PLAN, _FIRST * setting.machine.tasks + TASK, _SIZE
+        point_terms = trace(velu.point_terms, "squared", "twisted")
+        push = (
+            apply(
+                point_terms, SCRATCH[0], SCRATCH[1], setting.point(_I), CURVE, width=setting.machine.spread
+            ),
+            Call("velu_box_point", (*arguments, _I + 1)),
+        )
+        each_group = (
+            Set(_FIRST, Var("group") * group),
+            Set(_SIZE, minimum(rows - _FIRST, group)),
+            Loop("k", 0, _SIZE, gather),
+            If(CURVED, (Call("velu_box_curve", (*arguments, 0)),)),
+            Loop("i", 0, COUNT, push),
+        )
+        return (
+            Copy(STRIDE, setting.shared("evens"), way=setting.machine.ways - 1),
+            progression.scale_stride(setting["babies"]),
+            Copy(MULTIPLE, STRIDE),
+            *progression.odd_row(TASK),
+            Loop("group", 0, (rows + group - 1) // group, each_group),
+        )
+
+    def _curve(self) -> tuple[Statement, ...]:
+        make = self._wide(trace(velu.curve_quadratic, "low", "high"), _LOW, _HIGH, *self._giant)
+        term = self._wide(summed(PRODUCT, 2), WORK[_J], _QUADRATIC[_I], WORK[_J - _I])
+        times = Loop("j", 0, _K + 2, (Sum("i", equal(_J, _K + 1), 2 - equal(_J, 0), term),), downwards=True)
+        plain = trace(velu.even_product), PRODUCT
+        paired = trace(velu.paired_even_product), trace(velu.take_paired_values)
+        return self._polynomial(make, 1, times), *self._values(plain, paired)
+
+    def _point(self) -> tuple[Statement, ...]:
+        """The points of a cell take turns in each way."""
+        quadratic, spread = trace(velu.point_quadratic, "low", "high"), self.setting.machine.spread
+        make = self._wide(quadratic, _LOW, _HIGH, *self._giant, SCRATCH[0], SCRATCH[1])
+        ends = trace(velu.times_quadratic_ends, "lowest", "highest")
+        middle = self._wide(trace(velu.times_quadratic), WORK[_J], WORK[_J - 1], WORK[_J], _LOW, _HIGH)
+        times = (
+            self._wide(ends, WORK[_K + 2], WORK[_K + 1], WORK[0], WORK[_K], _LOW, _HIGH),
+            Loop("j", 1, _K + 1, (middle,), downwards=True),
+            Copy(WORK[0], WORK[_K + 2]),
+        )
+        paired = trace(velu.paired_product), trace(velu.take_paired_parts)
+        turn = self._polynomial(make, 0, *times), *self._values((PRODUCT, trace(velu.take_parts)), paired)
+        if spread == 1:
+            return turn
+        return (Loop("turn", 0, spread, (*turn, *map(self._rotate, (SCRATCH[0], SCRATCH[1], FACTORS[_AT])))),)
+
+    @property
+    def _giant(self) -> tuple[Cell, Cell]:
+        return _GIANTS[2 * _K], _GIANTS[2 * _K + 1]
+
+    def _polynomial(self, make: Apply, second_slot: int, *times: Statement) -> Statement:
+        """The product of a group's quadratics, in WORK. A giant that is beyond the kernel brings a 1."""
+        machine = self.setting.machine
+        block, first = 4 * machine.ways * self.setting["babies"], (_FIRST + _K * machine.tasks) * machine.ways
+        spare = less(DEGREE, block * (first + 1 + WAY))
+        mask = (
+            constant(_VALUE, 1, second_slot),
+            Copy(_LOW, _VALUE, spare),
+            constant(_VALUE, 0, 0),
+            Copy(_HIGH, _VALUE, spare),
+        )
+        body = (
+            make,
+            If(less(self.setting["low"], block * (first + machine.ways)), mask),
+            If(_K, times, (Copy(WORK[0], _LOW), Copy(WORK[1], _HIGH))),
+        )
+        return Loop("k", 0, _SIZE, body)
+
+    def _values(self, plain: tuple[Kernel, Kernel], paired: tuple[Kernel, Kernel]) -> tuple[Statement, ...]:
+        """Multiplies the polynomial's values at all babies into the factors, by a term and a last kernel."""
+        setting, table, factors = self.setting, self._table, FACTORS[_AT]
+        size, at, ways = setting["group"] + 1, _ROW * setting["powers"], setting.machine.ways
+        twos = WORK[2 * _J], WORK[2 * _J + 1], table[at + 2 * _J], table[at + 2 * _J + 1]
+        in_twos = (
+            self._sum(paired[0], size // 2, _VALUE, *twos),
+            self._wide(paired[1], factors, factors, _VALUE, WORK[size], table[at + size]),
+        )
+        in_ones = (
+            self._sum(plain[0], _SIZE + 1, _VALUE, WORK[_J], table[at + _J]),
+            self._wide(plain[1], factors, factors, _VALUE),
+        )
+        pad = If(setting["paired"], (Loop("j", _SIZE + 1, size, (constant(WORK[_J], 0, 0),)),))
+        dots = Loop("row", 0, setting["babies"], (If(setting["paired"], in_twos, in_ones),))
+        if ways == 1:
+            return pad, self._surplus(WORK, 0), dots
+        rows = _SIZE + 1 + setting["paired"] * (size - _SIZE)
+        onward = If(Var("hop"), (Loop("j", 0, rows, (self._rotate(WORK[_J]),)),))
+        return pad, self._surplus(WORK, 0), Loop("hop", 0, ways, (onward, dots, self._rotate(factors)))

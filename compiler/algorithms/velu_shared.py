@@ -1,0 +1,65 @@
+"""The cells and tables that all parts of an odd-degree isogeny share."""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+from ..formulas import pairs
+from ..ir.numbers import Integers, Number, Secret, Var
+from ..ir.statements import Cell, Elements, Fetch
+from ..ir.trace import trace
+from .velu_multiples import Progression
+from .velu_plan import Machine, Plan
+
+DEGREE = Secret("velu_degree")
+SCRATCH = Cell("scratch")
+# What the kernel's multiples have brought so far: to the codomain, and then to each cell of points.
+FACTORS = Cell("velu_factors")
+PRODUCT, SQUARES = trace(pairs.product), trace(pairs.squares)
+PLAN, TASK, START, COUNT, CURVED = map(Var, ("plan", "task", "start", "count", "curved"))
+JOB = ("task", "plan", "start", "count", "curved")
+OF_JOB = tuple(map(Var, JOB))
+
+_BITS = Elements("velu_bits", ((0, 0), (1, 0)))
+
+
+def constant(target: Cell, first: int, second: int) -> Fetch:
+    """Zeros and ones."""
+    return Fetch(target, _BITS, first, second)
+
+
+@dataclass(frozen=True)
+class Setting:
+    """The plans that a program can follow, each with the degrees that it is for."""
+
+    machine: Machine
+    plans: tuple[tuple[tuple[int, ...], Plan], ...]
+
+    def __getitem__(self, name: str) -> Number:
+        """A number of the plan at hand. One that all plans share is a constant, and its branches go."""
+        values = self._columns[name]
+        return values[0] if len(set(values)) == 1 else Integers(f"velu_plan_{name}", values)[PLAN]
+
+    def most(self, name: str) -> int:
+        return max(self._columns[name])
+
+    @cached_property
+    def _columns(self) -> dict[str, tuple[int, ...]]:
+        rows = [
+            plan._asdict()
+            | {"powers": plan.powers, "table": plan.babies * plan.powers}
+            | {"low": min(degrees), "high": max(degrees), "top": max(degrees).bit_length() - 1}
+            | {"hidden": (min(degrees) ^ max(degrees)).bit_length()}
+            for degrees, plan in self.plans
+        ]
+        return {name: tuple(row[name] for row in rows) for name in rows[0]}
+
+    @property
+    def progression(self) -> Progression:
+        return Progression(self.machine.ways, self.machine.tasks)
+
+    def shared(self, name: str) -> Cell:
+        return Cell(f"velu_{name}", None, "common" if self.machine.tasks > 1 else "own")
+
+    def point(self, number: Number) -> Cell:
+        """One of those that are being pushed."""
+        return self.shared("points")[number] if self.machine.tasks > 1 else Cell("point", START + number)
