@@ -1,89 +1,139 @@
 """isogc bench: time the generated code on this machine, or count its operations."""
 
 import argparse
+import json
+import shlex
 import sys
-from collections.abc import Mapping, Sequence
-from dataclasses import asdict
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Any
 
-from .common import CommandError, Subparsers, add_spec_arguments, chains_from, print_json
+from ..frontend import Spec, load_specs, preset_names
+from ..tools.errors import WrongResultError
+from .bench_table import table
+from .common import (
+    CommandError,
+    Subparsers,
+    add_backend_argument,
+    add_function_argument,
+    add_seconds_argument,
+    add_spec_arguments,
+    backends_from,
+    functions_from,
+    integer_between,
+    print_json,
+)
 
-# Each column: its heading, the field of a row, and that field's format. Text has no format.
-_Column = tuple[str, str, str]
-_NAMES = (("function", "function", ""), ("backend", "backend", ""))
-_MULTIPLIES = (
-    ("lane fill", "lane_fill", "{:.0%}"),
-    ("multiplier", "multiplier", ""),
-    ("multiplies", "multiplies", "{:,}"),
-)
-_TEAM_COLUMNS = (
-    ("cores", "cores", "{}"),
-    ("gain", "gain", "{:.2f}"),
-    ("predicted gain", "predicted_gain", "{:.2f}"),
-)
-_TIMING_COLUMNS = (
-    ("cycles", "cycles", "{:,}"),
-    ("predicted", "predicted_cycles", "{:,}"),
-    ("error", "error_percent", "{:+.1f}%"),
-    ("microseconds", "microseconds", "{:,.1f}"),
-    *_MULTIPLIES,
-    ("limit", "limit_cycles", "{:,}"),
-    ("cycles/limit", "times_limit", "{:.2f}"),
-)
-_COUNT_COLUMNS = (
-    *_MULTIPLIES,
-    ("madd52", "madd52", "{:,}"),
-    ("other arithmetic", "arithmetic", "{:,}"),
-    ("permutes", "permutes", "{:,}"),
-)
+_MOST_SAMPLES = _MOST_INSTANCES = 100_000
 
 
 def register(subparsers: Subparsers) -> None:
     summary = "measure the core cycles of each function on each backend"
     parser = subparsers.add_parser("bench", help=summary, description=summary)
-    add_spec_arguments(parser)
-    parser.add_argument(
-        "--count", action="store_true", help="count operations instead of timing; the same on any CPU"
+    add_spec_arguments(parser, several=True)
+    add_function_argument(parser)
+    add_backend_argument(parser)
+    add = parser.add_argument
+    mode = parser.add_mutually_exclusive_group().add_argument
+    mode("--count", action="store_true", help="count operations instead of timing; the same on any CPU")
+    mode("--static", action="store_true", help="like --count, but only the counts that need no C compiler")
+    mode("--against", type=Path, metavar="LIB", help="time the same calls into a peer's .so or .a file too")
+    mode(
+        "--drivers",
+        type=Path,
+        metavar="DIR",
+        help="write programs that make the calls, and print their commands",
     )
+    add("--baseline", type=Path, metavar="FILE", help="exit 1 on a regression from this output of --json")
+    add_seconds_argument(parser)
+    add(
+        "--samples",
+        type=integer_between(1, _MOST_SAMPLES),
+        metavar="N",
+        help="the fewest for each row (default: 5, or 15 where the time is random)",
+    )
+    add(
+        "--batch",
+        type=integer_between(1, _MOST_INSTANCES),
+        metavar="N",
+        help="instances in a batch (default: as many as fill the lanes of its cores)",
+    )
+    add("--no-prediction", action="store_true", help="leave out a chain's predicted cycles, which is quicker")
     parser.set_defaults(run=run)
 
 
 def run(arguments: argparse.Namespace) -> int:
-    from ..tools.bench import WrongResultError, count_library, time_library
-    from ..tools.timers import cpu_model
-    from ..tools.toolchain import ToolchainError, find_compiler
-
-    specs = chains_from(arguments)
-    measure = count_library if arguments.count else time_library
     try:
-        compiler = find_compiler()
-        machine = {"cpu": cpu_model(), "compiler": compiler.version()}
-        rows = [asdict(row) for spec in specs for row in measure(spec, compiler)]
-    except ToolchainError as error:
-        raise CommandError(str(error)) from None
+        return _run(arguments)
     except WrongResultError as error:
         print(f"isogc: error: {error}", file=sys.stderr)
         return 1
 
-    if arguments.json:
-        print_json({**machine, "rows": rows})
+
+def _run(arguments: argparse.Namespace) -> int:
+    from ..tools.baseline import FORMAT, Baseline
+    from ..tools.bench import Options, count_library, time_library
+    from ..tools.drivers import write_drivers
+    from ..tools.gate import judge
+    from ..tools.subject import Subject
+    from ..tools.timers import Budget, cpu_model
+    from ..tools.toolchain import find_compiler
+
+    if arguments.drivers and arguments.baseline:
+        raise CommandError("--drivers measures nothing for --baseline to compare", "leave one of them out")
+    specs = _specs(arguments)
+    baseline = Baseline.read(arguments.baseline) if arguments.baseline else None
+    budget = Budget(arguments.seconds, arguments.samples)
+    backends = backends_from(arguments, specs)
+    options = Options(backends, budget, arguments.batch, not arguments.no_prediction, arguments.against)
+    jobs = [
+        (subject := Subject(spec), [f for f in subject.functions if f.name in {each.name for each in chosen}])
+        for spec, chosen in functions_from(arguments, specs)
+    ]
+
+    if arguments.static:
+        machine, rows = {}, [row for job in jobs for row in count_library(*job, None, options)]
     else:
-        print(f"CPU:      {machine['cpu']}\ncompiler: {machine['compiler']}\n")
-        teams = _TEAM_COLUMNS if any(spec.cores > 1 for spec in specs) else ()
-        columns = _COUNT_COLUMNS if arguments.count else (*teams, *_TIMING_COLUMNS)
-        print(_table((*_NAMES, *columns), rows))
-        for row in rows:
-            if row.get("note"):
-                print(f"note: {row['function']} on {row['backend']}: {row['note']}")
-    return 0
+        compiler = find_compiler()
+        if arguments.drivers:
+            commands = [c for job in jobs for c in write_drivers(*job, compiler, options, arguments.drivers)]
+            print_json(commands) if arguments.json else print(*map(shlex.join, commands), sep="\n")
+            return 0
+        measure = count_library if arguments.count else time_library
+        machine = {"cpu": cpu_model(), "compiler": compiler.version()}
+        machine |= {"against": str(arguments.against)} if arguments.against else {}
+        rows = [row for job in jobs for row in measure(*job, compiler, options)]
+
+    verdict = judge(baseline, rows, [subject for subject, _ in jobs], options) if baseline else None
+    rows = verdict.rows if verdict else rows
+    if arguments.json:
+        found = (
+            {"regressions": [regression.to_json() for regression in verdict.regressions]} if verdict else {}
+        )
+        print(_json({"format": FORMAT, **machine, **found}, rows))
+    else:
+        for key, value in machine.items():
+            print(f"{'CPU' if key == 'cpu' else key}:".ljust(9), value)
+        print("\n" * bool(machine) + table(rows))
+    if verdict:
+        sys.stdout.flush()
+        print(*verdict.lines(), sep="\n", file=sys.stderr)
+    return int(bool(verdict and verdict.regressions))
 
 
-def _table(columns: Sequence[_Column], rows: Sequence[Mapping[str, object]]) -> str:
-    padded = []
-    for heading, field, number_format in columns:
-        cells = [
-            heading,
-            *("-" if row[field] is None else (number_format or "{}").format(row[field]) for row in rows),
-        ]
-        width = max(map(len, cells))
-        padded.append([cell.rjust(width) if number_format else cell.ljust(width) for cell in cells])
-    return "\n".join("  ".join(line) for line in zip(*padded, strict=True))
+def _specs(arguments: argparse.Namespace) -> list[Spec]:
+    sources = [*arguments.spec, *(preset_names() if arguments.all_presets else ())]
+    if not sources:
+        raise CommandError("no spec is given", "name a .isog file or a preset, or use --all-presets")
+    specs: dict[str, Spec] = {}
+    for spec in (spec for source in sources for spec in load_specs(source, arguments.overrides)):
+        if specs.setdefault(spec.name, spec) != spec:
+            raise CommandError(f"two different blocks are named '{spec.name}'", "bench them in separate runs")
+    return list(specs.values())
+
+
+def _json(head: dict[str, Any], rows: Sequence[dict[str, Any]]) -> str:
+    """A row on each line, so that a change to a stored baseline reads well."""
+    fields = (f"  {json.dumps(key)}: {json.dumps(value)},\n" for key, value in head.items())
+    lines = ",\n".join(f"    {json.dumps(row)}" for row in rows)
+    return f'{{\n{"".join(fields)}  "rows": [\n{lines}\n  ]\n}}'

@@ -3,31 +3,25 @@
 import argparse
 
 from ..frontend.printer import costs_text
-from .common import CommandError, Subparsers, add_spec_arguments, chains_from, print_json
+from .common import Subparsers, add_seconds_argument, add_spec_arguments, chains_from, print_json
 
 
 def register(subparsers: Subparsers) -> None:
     summary = "print a costs block measured on this machine"
     parser = subparsers.add_parser("calibrate", help=summary, description=summary)
     add_spec_arguments(parser)
+    add_seconds_argument(parser)
     parser.set_defaults(run=run)
 
 
 def run(arguments: argparse.Namespace) -> int:
-    from ..tools.calibrate import BackendError, calibrate, costs_json
-    from ..tools.timers import cpu_model
-    from ..tools.toolchain import ToolchainError, find_compiler
+    from ..tools.calibrate import calibrate, costs_json
+    from ..tools.timers import Budget, cpu_model
+    from ..tools.toolchain import find_compiler
 
-    specs = chains_from(arguments)
-    try:
-        compiler = find_compiler()
-        machine = {"cpu": cpu_model(), "compiler": compiler.version()}
-        results = [calibrate(spec, compiler) for spec in specs]
-    except ToolchainError as error:
-        raise CommandError(str(error)) from None
-    except BackendError as error:
-        hint = f"set vector = {error.vector} in the spec, or calibrate on the machine that will run the code"
-        raise CommandError(str(error), hint) from None
+    specs, compiler = chains_from(arguments), find_compiler()
+    machine = {"cpu": cpu_model(), "compiler": compiler.version()}
+    results = [calibrate(spec, compiler, Budget(arguments.seconds)) for spec in specs]
 
     if arguments.json:
         values = [{**machine, **vars(result), "costs": costs_json(result.costs)} for result in results]

@@ -22,9 +22,13 @@ Subparsers: TypeAlias = "argparse._SubParsersAction[argparse.ArgumentParser]"
 CommandError = ToolError  # commands and the tools that they call fail alike
 
 
-def add_spec_arguments(parser: argparse.ArgumentParser) -> None:
-    """Add SPEC, --set and --json."""
-    parser.add_argument("spec", metavar="SPEC", help="a .isog file, or a preset's name")
+def add_spec_arguments(parser: argparse.ArgumentParser, several: bool = False) -> None:
+    """Add SPEC, --set and --json. With `several`, `spec` is a list, and there is --all-presets too."""
+    parser.add_argument(
+        "spec", metavar="SPEC", nargs="*" if several else None, help="a .isog file, or a preset's name"
+    )
+    if several:
+        parser.add_argument("--all-presets", action="store_true", help="every preset, besides any SPEC")
     parser.add_argument(
         "--set",
         dest="overrides",
@@ -42,6 +46,16 @@ def add_json_argument(parser: argparse.ArgumentParser) -> None:
 
 def add_function_argument(parser: argparse.ArgumentParser) -> None:
     add_list_argument(parser, "--function", "only these functions, as in action or NAME_action")
+
+
+def add_backend_argument(parser: argparse.ArgumentParser) -> None:
+    add_list_argument(parser, "--backend", "only these backends: ifma, avx2 or scalar")
+
+
+def add_seconds_argument(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument(
+        "--seconds", type=seconds, default=2, metavar="S", help="of sampling, for each block (default: 2)"
+    )
 
 
 def add_list_argument(parser: argparse.ArgumentParser, option: str, summary: str) -> None:
@@ -77,6 +91,15 @@ def check_names(asked: Sequence[str], known: Sequence[str], noun: str) -> None:
     for name in asked:
         if name not in known:
             raise CommandError(f"no {noun} here is named '{name}'", suggest(name, dict.fromkeys(known)))
+
+
+def backends_from(arguments: argparse.Namespace, specs: Sequence[Spec]) -> list[str]:
+    """Those that --backend names, which every block must have."""
+    from ..backends.select import backends_up_to
+
+    known = [backend.name for backend in backends_up_to(min(spec.vector for spec in specs))]
+    check_names(arguments.backend, known, "backend")
+    return list(arguments.backend)
 
 
 def functions_from(

@@ -8,7 +8,6 @@ from typing import Any, NamedTuple
 
 from ..frontend.spec import ChainSpec, Spec
 from ..ir.statements import Failure
-from .cache import compiled
 from .errors import BatchError, CallError
 from .kinds import Function, Outcome, Values, describe
 from .kinds.codecs import Complex, Residue, Several
@@ -133,16 +132,6 @@ class CompiledChain(Compiled):
 
     def __call__(self, *arguments: Any, **named: Any) -> Any:
         return self.chain(*arguments, **named)
-
-
-def prime_of(spec: Spec) -> int:
-    return describe(spec).p
-
-
-def compile_chain(
-    spec: Spec, files: Mapping[str, str], compiler: Any, flags: Sequence[str] = ()
-) -> CompiledChain:
-    return CompiledChain(spec, compiled(files, compiler, ["-O2", "-fPIC", "-shared", *flags]))
 
 
 def bind(spec: Spec, path: Path, report: Mapping[str, Any] | None = None) -> Compiled:

@@ -10,8 +10,8 @@ import re
 import shutil
 import stat
 import time
-from collections.abc import Callable, Mapping, Sequence
-from contextlib import suppress
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from contextlib import contextmanager, suppress
 from functools import cache
 from hashlib import sha256
 from importlib.resources import files
@@ -68,6 +68,13 @@ def compiled(sources: Mapping[str, str], compiler: Compiler, flags: Sequence[str
         compiler.run([*write_sources(dict(texts), directory), *flags, "-o", directory / "output"])
 
     return cached((compiler.identity(), tuple(flags), texts), fill) / "output"
+
+
+@contextmanager
+def scratch() -> Iterator[Path]:
+    """A temporary directory in which programs can run."""
+    with TemporaryDirectory(prefix=f"{_PREFIX}unfinished-", dir=_root()) as directory:
+        yield Path(directory)
 
 
 def _publish(entry: Path, fill: Callable[[Path], object]) -> None:

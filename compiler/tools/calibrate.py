@@ -10,19 +10,14 @@ from ..frontend.spec import ChainSpec, Costs
 from ..ir.statements import Reveal
 from ..passes.moves import Codomain, Construct, Push, Walk
 from ..passes.schedule import CostModel
-from .timers import Probe, Series, Timers, for_timing, median_cycles, take_turns
+from .errors import ToolError
+from .probes import Probe, Timers, timed_program
+from .programs import with_plain_internals
+from .timers import Budget, Series, audition, copier, fresh_copies, median_cycles, take_turns
 from .toolchain import Compiler
 
 _RUN = 8  # multiplications in one call, as in a strategy's longer edges
 _STEP_MULS, _STEP_EVALS = 2, 3  # about what surrounds each isogeny of a walk
-
-
-class BackendError(Exception):
-    """This CPU cannot run the backend that a spec's costs describe. `vector` is the setting that works."""
-
-    def __init__(self, name: str, backend: str, vector: int) -> None:
-        super().__init__(f"costs describe {name}'s widest backend, {backend}, which this CPU cannot run")
-        self.vector = vector
 
 
 @dataclass(frozen=True)
@@ -35,22 +30,27 @@ class Calibration:
     notes: tuple[str, ...]
 
 
-def calibrate(spec: ChainSpec, compiler: Compiler) -> Calibration:
+def calibrate(spec: ChainSpec, compiler: Compiler, budget: Budget) -> Calibration:
     """The costs of the widest backend, in core cycles."""
     # The procedures do not depend on the plan, so planning for a team would be wasted.
-    timed = replace(for_timing(spec), cores=1, costs=None)
+    timed = replace(with_plain_internals(spec), cores=1, costs=None)
     library = compile_library(timed)
     if _slots(library.builds[0]) < (batch := len(library.builds[0].costs.eval)):
         library = compile_library(timed := replace(timed, points=batch))
     build = library.builds[0]
     backend = build.target.layout.name
-    timers = Timers(timed, library, {backend: probes(build)}, compiler, compiler.has_openmp())
-    usable = timers.compiled.backends()
-    if backend not in usable:
-        vector = next(target.layout.vector for target in library.targets if target.layout.name in usable)
-        raise BackendError(spec.name, backend, vector)
-    meter = Meter(timers, build)
-    take_turns(meter.series)
+    flags = ["-fopenmp"] * compiler.has_openmp()
+    program = timed_program(timed.name, library.files, (), [(build.target, probes(build))], compiler, flags)
+    with fresh_copies(copier(program), budget.copies) as runners:
+        widest = next(target.layout for target in library.targets if runners[0].can_run(target.layout.name))
+        if widest.name != backend:
+            raise ToolError(
+                f"costs describe {spec.name}'s widest backend, {backend}, which this CPU cannot run",
+                f"set vector = {widest.vector} in the spec, or calibrate on the machine that runs the code",
+            )
+        timers = Timers(audition(runners, lambda runner: Timers(runner).probe(backend, "step", 2))[0])
+        meter = Meter(timers, build)
+        take_turns(meter.series, budget)
     costs = meter.costs()
     reasons = {0: "the C compiler has no OpenMP", 1: "only one CPU is available"}
     reason = reasons.get(timers.processors, "two threads never ran side by side; is the machine busy?")

@@ -96,6 +96,7 @@ def describe(spec: DctidhSpec) -> Interface:
                 Parameter("pk", _PeerPublic(curve.size + SEED_BYTES, curve)),
                 Parameter("exponents", _PeerKey(_PEER_KEY_BYTES, spec)),
             )
-            yield Peer("dCTIDH", (Signature("action", f"{prefix}derive", parameters),))
+            # Its walk applies some of a key's directions with the other sign. That takes just as long.
+            yield Peer("dCTIDH", (Signature("action", f"{prefix}derive", parameters),), same_outputs=False)
 
     return Interface(spec.p, tuple(_SeededActions(spec).functions()), peers)

@@ -153,6 +153,7 @@ class Peer:
 
     name: str
     functions: tuple[Signature, ...]
+    same_outputs: bool = True
 
 
 @dataclass(frozen=True)

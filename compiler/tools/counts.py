@@ -1,0 +1,61 @@
+"""What a call does, counted from its programs. No C compiler and no CPU has a say in these."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+from ..backends.c_library import Code
+from ..driver import Library
+from ..ir import statements as ir
+from ..ir.program import Program, callees, walk
+from .kinds import Function
+from .multipliers import MULTIPLIERS
+
+
+@dataclass(frozen=True)
+class Work:
+    """For each instance. Where a program's path is random, this is the path on which nothing fails."""
+
+    multiplications: int  # M and S, in the block's own field
+    squarings: int
+    gcds: int  # inverses, roots and tests for a square
+    steps: float
+    lane_fill: float | None
+    multiplier: str
+    multiplies: float
+
+
+def work_of(function: Function, code: Code) -> Work:
+    target = code.batch if function.batch and code.batch else code.single
+    tally, layout = target.tallies.of(*map(ir.Call, function.entries)), target.layout
+    work, products = target.work_of(tally), [0, 0]
+    for (name, width), calls in tally.items():
+        if width:
+            kernel = target.kernels[name].kernel
+            for product in kernel.products:
+                products[product.is_square] += calls * max(1, width // (len(kernel.halves) or 1))
+
+    fill = round(work.useful_lanes / (work.multiplies * layout.vector), 4) if work.multiplies else None
+    gcds, multiplier = tally["Solve", 0] + tally["Square", 0], MULTIPLIERS[layout.name].name
+    steps, multiplies = (per_instance(total, layout.instances) for total in (work.steps, work.multiplies))
+    return Work(products[0], products[1], gcds, steps, fill, multiplier, multiplies)
+
+
+def per_instance(total: int, instances: int) -> float:
+    return total / instances if total % instances else total // instances
+
+
+def cores_of(function: Function, code: Code, library: Library) -> int:
+    """The most that a call can use."""
+    if function.batch:
+        return library.assembly.spec.cores
+    statements = list(_reachable(code.single.program, function.entries))
+    forks = (min(s.tasks, library.assembly.spec.cores) for s in statements if isinstance(s, ir.Fork))
+    return max((1, *forks, *(len(s.cores) for s in statements if isinstance(s, ir.Team))))
+
+
+def _reachable(program: Program, entries: tuple[str, ...]) -> Iterator[ir.Statement]:
+    reached = set(entries)
+    for procedure in reversed(program.procedures):
+        if procedure.name in reached:
+            reached.update(callees(procedure.body))
+            yield from walk(procedure.body)

@@ -1,0 +1,165 @@
+/* Calls and times a library's functions on request; tools/runner.py is the other side.
+ * Requests come on standard input. `runner FILE [CALLS]` takes them from a file, and fails if a call does. */
+#define _POSIX_C_SOURCE 200809L
+#define _DARWIN_C_SOURCE
+#include "isogc_runner.h"
+
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/resource.h>
+#include <time.h>
+#include <unistd.h>
+#ifdef _OPENMP
+#include <omp.h>
+#endif
+
+#if defined(ISOGC_MSAN)
+#include <sanitizer/msan_interface.h>
+#define MARK_SECRET __msan_poison
+#define MARK_PUBLIC __msan_unpoison
+#elif defined(ISOGC_VALGRIND)
+#include <valgrind/memcheck.h>
+#define MARK_SECRET (void)VALGRIND_MAKE_MEM_UNDEFINED
+#define MARK_PUBLIC (void)VALGRIND_MAKE_MEM_DEFINED
+#else
+#define MARK_SECRET(data, size) ((void)(data), (void)(size))
+#define MARK_PUBLIC MARK_SECRET
+#endif
+
+#define TIMES_4(statement) statement statement statement statement
+
+enum { MOST_BUFFERS = 6, EXIT_PROTOCOL = 3 };
+enum { ASK, CALL, TIME_CALL, TIME_PART };
+
+/* The random bytes follow it, and then the buffers. */
+typedef struct {
+  char backend[8];
+  uint64_t kind, index, threads, instances, warm_calls, calls, seed, random_bytes, secret_buffers;
+  uint64_t sizes[MOST_BUFFERS];
+} request;
+
+/* A status for each instance follows it, and then the buffers. */
+typedef struct {
+  int64_t status, cores;
+  uint64_t counts[3];
+  double nanoseconds, cycle;
+} reply;
+
+static struct { const uint8_t *given; size_t left; uint64_t state; } source;
+
+/* The request's bytes, and after those a seeded SplitMix64. */
+int isogc_random(uint8_t *out, size_t size) {
+  for (size_t i = 0; i < size; i++) {
+    uint64_t z = source.state += UINT64_C(0x9e3779b97f4a7c15);
+    z = (z ^ z >> 30) * UINT64_C(0xbf58476d1ce4e5b9);
+    z = (z ^ z >> 27) * UINT64_C(0x94d049bb133111eb);
+    out[i] = source.left ? source.left--, *source.given++ : (uint8_t)(z >> 56);
+  }
+  MARK_SECRET(out, size);
+  return 0;
+}
+
+void isogc_declassify(void *data, size_t size) { MARK_PUBLIC(data, size); }
+
+static int64_t read_clock(clockid_t clock) {
+  struct timespec time;
+  clock_gettime(clock, &time);
+  return (int64_t)time.tv_sec * 1000000000 + time.tv_nsec;
+}
+
+int64_t isogc_now(void) { return read_clock(CLOCK_MONOTONIC); }
+
+/* One core cycle: an addition that waits for the one before. The addend is hidden in a register,
+ * because some cores add small constants while renaming, in no time. */
+static double time_cycle(void) {
+  enum { TURNS = 2048, ADDITIONS = 64 };
+  uintptr_t sum = 0, addend = 1;
+  __asm__ volatile("" : "+r"(addend));
+  const int64_t start = isogc_now();
+  for (int turn = 0; turn < TURNS; turn++) {
+    TIMES_4(TIMES_4(TIMES_4(sum += addend; __asm__ volatile("" : "+r"(sum));)))
+  }
+  return (double)(isogc_now() - start) / (TURNS * ADDITIONS);
+}
+
+/* Of exactly this size, so that a sanitizer sees a step beyond it. */
+static void *allocate(size_t size) {
+  void *data = calloc(1, size ? size : 1);
+  if (!data) exit(EXIT_PROTOCOL);
+  return data;
+}
+
+static uint8_t *receive(FILE *in, size_t size) {
+  uint8_t *data = allocate(size);
+  if (fread(data, 1, size, in) != size) exit(EXIT_PROTOCOL);
+  return data;
+}
+
+static void make_calls(const request *asked, reply *answer, const uint8_t *randomness, uint8_t *const *given,
+                       uint8_t *const *buffers, int *status) {
+  /* A lone thread's clock stands still while another process has its CPU. */
+  const clockid_t clock = asked->threads > 1 ? CLOCK_MONOTONIC : CLOCK_THREAD_CPUTIME_ID;
+  int64_t start = 0;
+  answer->cores = (int64_t)asked->threads;
+  for (int64_t call = -(int64_t)asked->warm_calls; call < (int64_t)asked->calls; call++) {
+    if (call == 0) isogc_take_counts(answer->counts), start = read_clock(clock);
+    source.given = randomness, source.left = asked->random_bytes, source.state = asked->seed + ((uint64_t)call << 32);
+    for (int k = 0; k < MOST_BUFFERS; k++) {
+      memcpy(buffers[k], given[k], asked->sizes[k]);
+      if (asked->secret_buffers >> k & 1) MARK_SECRET(buffers[k], asked->sizes[k]);
+    }
+    const int result = isogc_functions[asked->index](buffers, status, asked->instances);
+    if (result) answer->status = result;
+    if (isogc_cores_used() < answer->cores) answer->cores = isogc_cores_used();
+  }
+  answer->nanoseconds = (double)(read_clock(clock) - start) / (double)asked->calls;
+  isogc_take_counts(answer->counts);
+}
+
+static int serve(const request *asked, FILE *in, FILE *out) {
+  reply answer = {0};
+  uint8_t *randomness = receive(in, asked->random_bytes), *given[MOST_BUFFERS], *buffers[MOST_BUFFERS];
+  int *status = allocate(asked->instances * sizeof *status);
+  for (int k = 0; k < MOST_BUFFERS; k++) given[k] = receive(in, asked->sizes[k]), buffers[k] = allocate(asked->sizes[k]);
+#ifdef _OPENMP
+  omp_set_num_threads((int)asked->threads);
+  answer.cores = omp_get_num_procs();
+#endif
+  answer.status = isogc_start(asked->backend);
+  if (!answer.status && asked->kind != ASK) {
+    /* An interruption can only lengthen a calibration, so the shorter one is nearer the truth. */
+    const double before = asked->kind == CALL ? 0 : time_cycle();
+    if (asked->kind == TIME_PART) answer.nanoseconds = isogc_timers[asked->index]((int)asked->calls);
+    else make_calls(asked, &answer, randomness, given, buffers, status);
+    const double after = asked->kind == CALL ? 0 : time_cycle();
+    answer.cycle = before < after ? before : after;
+  }
+  fwrite(&answer, sizeof answer, 1, out);
+  for (uint64_t i = 0; i < asked->instances; i++) fputc(status[i] ? -status[i] : 0, out);
+  for (int k = 0; k < MOST_BUFFERS; k++) {
+    MARK_PUBLIC(buffers[k], asked->sizes[k]);
+    fwrite(buffers[k], 1, asked->sizes[k], out);
+    free(given[k]), free(buffers[k]);
+  }
+  fflush(out);
+  free(randomness), free(status);
+  return (int)answer.status;
+}
+
+int main(int argc, char **argv) {
+  struct rlimit stack;
+  if (!getrlimit(RLIMIT_STACK, &stack) && stack.rlim_cur < ISOGC_STACK_BYTES) {
+    stack.rlim_cur = stack.rlim_max < ISOGC_STACK_BYTES ? stack.rlim_max : ISOGC_STACK_BYTES;
+    setrlimit(RLIMIT_STACK, &stack);
+  }
+  /* Whatever a library prints must stay out of the replies. */
+  FILE *in = argc > 1 ? fopen(argv[1], "rb") : stdin, *out = argc > 1 ? fopen("/dev/null", "wb") : fdopen(dup(1), "wb");
+  if (!in || !out || dup2(2, 1) < 0) return perror(argv[argc > 1]), EXIT_PROTOCOL;
+  for (request asked; fread(&asked, sizeof asked, 1, in);) {
+    if (argc > 2) asked.calls = strtoul(argv[2], NULL, 10);
+    const int status = serve(&asked, in, out);
+    if (status && argc > 1) return fprintf(stderr, "%s: status %d\n", argv[1], status), EXIT_FAILURE;
+  }
+  return 0;
+}
