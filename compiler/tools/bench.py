@@ -67,8 +67,8 @@ def time_library(
         theirs = {}
         if peer and options.against:
             copies = fresh_copies(linker(peer, options.against, compiler), options.budget.copies)
-            peers, names = stack.enter_context(copies), {function.name for function in peer.functions}
-            theirs = {f.name: workload.peer_series(f, peers, peer) for f in subject.functions if f.name in names}
+            peers, ours = stack.enter_context(copies), {f.name: f for f in subject.functions}
+            theirs = {f.name: workload.peer_series(ours[f.name], peers, peer) for f in peer.functions}
         multiplies = {backend: Series(partial(timers.multiply, backend)) for backend in backends}
         parts = (series for meter in meters.values() for series in meter.series)
         calls = (entry.series for entry in entries if entry.series)

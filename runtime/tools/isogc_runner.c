@@ -1,12 +1,12 @@
 /* Calls and times a library's functions on request; tools/runner.py is the other side.
  * Requests come on standard input. `runner FILE [CALLS]` takes them from a file, and fails if a call does. */
-#define _POSIX_C_SOURCE 200809L
-#define _DARWIN_C_SOURCE
+#define _DEFAULT_SOURCE
 #include "isogc_runner.h"
 
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/random.h>
 #include <sys/resource.h>
 #include <time.h>
 #include <unistd.h>
@@ -46,15 +46,23 @@ typedef struct {
   double nanoseconds, cycle;
 } reply;
 
-static struct { const uint8_t *given; size_t left; uint64_t state; } source;
+static struct { const uint8_t *given; size_t left; uint64_t state; int timed; } source;
 
-/* The request's bytes, and after those a seeded SplitMix64. */
+static uint64_t split_mix(void) {
+  uint64_t z = source.state += UINT64_C(0x9e3779b97f4a7c15);
+  z = (z ^ z >> 30) * UINT64_C(0xbf58476d1ce4e5b9);
+  z = (z ^ z >> 27) * UINT64_C(0x94d049bb133111eb);
+  return z ^ z >> 31;
+}
+
+/* The request's bytes, and after those a seeded stream. A timed call pays for the system's bytes all the same. */
 int isogc_random(uint8_t *out, size_t size) {
-  for (size_t i = 0; i < size; i++) {
-    uint64_t z = source.state += UINT64_C(0x9e3779b97f4a7c15);
-    z = (z ^ z >> 30) * UINT64_C(0xbf58476d1ce4e5b9);
-    z = (z ^ z >> 27) * UINT64_C(0x94d049bb133111eb);
-    out[i] = source.left ? source.left--, *source.given++ : (uint8_t)(z >> 56);
+  uint64_t word = 0;
+  for (size_t at = 0; source.timed && at < size; at += 256)
+    if (getentropy(out + at, size - at < 256 ? size - at : 256)) return -1;
+  for (size_t i = 0; i < size; i++, word >>= 8) {
+    if (i % 8 == 0) word = split_mix();
+    out[i] = source.left ? source.left--, *source.given++ : (uint8_t)word;
   }
   MARK_SECRET(out, size);
   return 0;
@@ -101,7 +109,7 @@ static void make_calls(const request *asked, reply *answer, const uint8_t *rando
   /* A lone thread's clock stands still while another process has its CPU. */
   const clockid_t clock = asked->threads > 1 ? CLOCK_MONOTONIC : CLOCK_THREAD_CPUTIME_ID;
   int64_t start = 0;
-  answer->cores = (int64_t)asked->threads;
+  answer->cores = (int64_t)asked->threads, source.timed = asked->kind == TIME_CALL;
   for (int64_t call = -(int64_t)asked->warm_calls; call < (int64_t)asked->calls; call++) {
     if (call == 0) isogc_take_counts(answer->counts), start = read_clock(clock);
     source.given = randomness, source.left = asked->random_bytes, source.state = asked->seed + ((uint64_t)call << 32);
