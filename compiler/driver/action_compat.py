@@ -1,6 +1,6 @@
 """The headers and symbols of the CSIDH reference, highctidh and dCTIDH, as thin layers over a library."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator
 from functools import cache
 
 from ..backends.c_backend import TEMPLATES, runtime_source
@@ -13,6 +13,8 @@ from ..frontend.csidh import CsidhSpec
 # The presets have the peers' parameters. Each is listed with the prefix of its peer's symbols.
 _HIGHCTIDH_SIZES = (511, 512, 1024, 2048)
 _DCTIDH_SET = "CTIDH2047m6l194"
+# The shape of dCTIDH's strategy is part of its key format: see runtime/compat/secsidh.h. Other slots have 1.
+_DCTIDH_DESCENTS = {0: 3, 8: 0, 20: 0, 21: 2, 32: 0, 33: 2, 41: 0, 68: 0}
 _PREFIXES = {
     "csidh": {"csidh512": "", "csidh1024": ""},
     "ctidh": {f"ctidh{size}": f"highctidh_{size}_" for size in _HIGHCTIDH_SIZES},
@@ -20,7 +22,7 @@ _PREFIXES = {
 }
 _HIGHCTIDH_SYMBOLS = (
     *("base", "csidh_private", "csidh_private_withrng", "csidh", "action", "validate"),
-    *("public_key_from_bytes", "public_key_to_bytes"),
+    *("public_key_from_bytes", "public_key_to_bytes", "csidh_private_withrng_bytes", "csidh_private_valid"),
 )
 
 
@@ -90,20 +92,19 @@ def _takes_keys_of(spec: ActionSpec, peer: ActionSpec) -> bool:
     return (spec.batches, spec.bounds) == (peer.batches, peer.bounds)
 
 
-def _constants(spec: ActionSpec, peer: ActionSpec) -> Sequence[Constant]:
-    constants: list[Constant] = [
-        Define("RT_OURS(name)", f"{spec.name}_##name"),
-        Define("RT_P_BITS", spec.p.bit_length()),
-        Define("RT_FP_BYTES", spec.fp_bytes),
-    ]
-    if isinstance(peer, BatchedSpec):
-        constants += [
-            Define("RT_THEIRS(name)", f"{peer_prefix(peer)}##name"),
-            Define("RT_PRIMES", len(peer.primes)),
-            Define("RT_SLOTS", sum(peer.bounds))
-            if peer.kind == "dctidh"
-            else Define("RT_LONGEST_SHUFFLE", max(map(sum, zip(peer.batches, peer.bounds, strict=True)))),
-            Table("rt_batch_sizes", "uint8_t", list(peer.batches)),
-            Table("rt_batch_bounds", "uint8_t", list(peer.bounds)),
-        ]
-    return constants
+def _constants(spec: ActionSpec, peer: ActionSpec) -> Iterator[Constant]:
+    yield Define("RT_OURS(name)", f"{spec.name}_##name")
+    yield Define("RT_P_BITS", spec.p.bit_length())
+    yield Define("RT_FP_BYTES", spec.fp_bytes)
+    if not isinstance(peer, BatchedSpec):
+        return
+    yield Define("RT_THEIRS(name)", f"{peer_prefix(peer)}##name")
+    yield Table("rt_batch_sizes", "uint8_t", list(peer.batches))
+    yield Table("rt_batch_bounds", "uint8_t", list(peer.bounds))
+    if peer.kind == "ctidh":
+        yield Define("RT_LONGEST_SHUFFLE", max(map(sum, zip(peer.batches, peer.bounds, strict=True))))
+    else:
+        slots = sum(peer.bounds)
+        yield Define("RT_PRIMES", len(peer.primes))
+        yield Define("RT_SLOTS", slots)
+        yield Table("rt_descents", "uint8_t", [_DCTIDH_DESCENTS.get(slot, 1) for slot in range(slots)])

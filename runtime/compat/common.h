@@ -25,11 +25,14 @@ RT_INLINE int rt_revealed(int flag) {
   return flag;
 }
 
-/* Turns native 64-bit words into little-endian ones, and back. */
-RT_FUNCTION void rt_reorder_words(void *out, const void *in, size_t size) {
-  for (size_t at = 0; at < size; at += 8) {
-    uint64_t word;
-    memcpy(&word, (const uint8_t *)in + at, 8);
-    for (size_t i = 0; i < 8; i++) ((uint8_t *)out)[at + i] = (uint8_t)(word >> 8 * i);
+/* Turns native words of `width` bytes into little-endian ones, and back. `out` may be `in`. */
+RT_FUNCTION void rt_reorder(void *out, const void *in, size_t size, size_t width) {
+  uint8_t *const bytes = memmove(out, in, size);
+  if (__BYTE_ORDER__ == __ORDER_LITTLE_ENDIAN__) return;
+  for (size_t at = 0; at < size; at++) {
+    const size_t mirror = at ^ (width - 1);
+    const uint8_t change = at < mirror ? bytes[at] ^ bytes[mirror] : 0;
+    bytes[at] ^= change;
+    bytes[mirror] ^= change;
   }
 }

@@ -2,7 +2,7 @@
 typedef int rt_action(RT_OURS(source) *source, uint8_t *a_out, const uint8_t *a, const int8_t *exponents);
 
 RT_FUNCTION bool rt_read_curve(uint8_t *a, const void *key) {
-  rt_reorder_words(a, key, RT_FP_BYTES);
+  rt_reorder(a, key, RT_FP_BYTES, sizeof(uint64_t));
   return !RT_OURS(from_montgomery)(a, a);
 }
 
@@ -21,7 +21,7 @@ RT_FUNCTION bool rt_peer_act(rt_action *act, void *out, const void *in, const in
       a[sizeof a - 1] &= 0xff >> (8 * sizeof a - RT_P_BITS);
     } while (RT_OURS(to_montgomery)(a, a));
   }
-  rt_reorder_words(out, a, sizeof a);
+  rt_reorder(out, a, sizeof a, sizeof(uint64_t));
   rt_forget(a, sizeof a);
   return done;
 }

@@ -15,6 +15,30 @@ void RT_THEIRS(csidh_private_withrng)(rt_private_key *priv, uintptr_t context, c
     rt_sample_batch(exponents, rt_batch_sizes[batch], rt_batch_bounds[batch], fill, context);
 }
 
+typedef struct { ctidh_fillrandom *fill; uintptr_t context; } rt_byte_source;
+
+static void rt_fill_little_endian(void *const out, const size_t size, const uintptr_t context) {
+  const rt_byte_source *source = (const rt_byte_source *)context;
+  source->fill(out, size, source->context);
+  rt_reorder(out, out, size, sizeof(int32_t));
+}
+
+void RT_THEIRS(csidh_private_withrng_bytes)(rt_private_key *priv, uintptr_t context, ctidh_fillrandom fill) {
+  const rt_byte_source source = {fill, context};
+  RT_THEIRS(csidh_private_withrng)(priv, (uintptr_t)&source, rt_fill_little_endian);
+}
+
+bool RT_THEIRS(csidh_private_valid)(rt_private_key const *priv) {
+  const int8_t *exponent = priv->e;
+  int over = 0;
+  for (size_t batch = 0; batch < sizeof rt_batch_sizes; batch++) {
+    int sum = 0;
+    for (int i = 0; i < rt_batch_sizes[batch]; i++, exponent++) sum += *exponent - 2 * (*exponent & -rt_below(*exponent, 0));
+    over |= rt_below(rt_batch_bounds[batch], sum);
+  }
+  return !rt_revealed(over);
+}
+
 void RT_THEIRS(csidh_private)(rt_private_key *const priv) {
   RT_THEIRS(csidh_private_withrng)(priv, (uintptr_t)priv, ctidh_fillrandom_default);
 }
@@ -30,9 +54,9 @@ void RT_THEIRS(action)(rt_public_key *out, rt_public_key const *in, rt_private_k
 }
 
 void RT_THEIRS(public_key_from_bytes)(rt_public_key *const pk, const char *const input) {
-  rt_reorder_words(pk, input, sizeof *pk);
+  rt_reorder(pk, input, sizeof *pk, sizeof(uint64_t));
 }
 
 void RT_THEIRS(public_key_to_bytes)(char *const output, const rt_public_key *const pk) {
-  rt_reorder_words(output, pk, sizeof *pk);
+  rt_reorder(output, pk, sizeof *pk, sizeof(uint64_t));
 }

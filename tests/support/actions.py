@@ -21,6 +21,30 @@ def preset(name, *overrides):
     return spec
 
 
+def _by_name(text):
+    return {spec.name: spec for spec in parse_specs(text)}
+
+
+# Small enough to try every key and every curve. 419 is 3 mod 8, and the others are 7 mod 8.
+TOYS = _by_name("""
+    csidh two_point { primes = [3, 5, 7, 11] cofactor = 8 bounds = [2, 1, 0, 2] }
+    csidh one_point { primes = [3, 5, 7, 11] cofactor = 8 bounds = [3, 1, 1, 2] style = one_point }
+    csidh dummy_free { primes = [3, 5, 7, 11] cofactor = 8 bounds = [2, 1, 2, 4] style = dummy_free }
+    ctidh batched { primes = [3, 5, 7] batches = [2, 1] bounds = [3, 1] }
+    dctidh seeded { primes = [3, 5, 7, 11, 13] cofactor = 72 batches = [3, 2] bounds = [2, 1] }
+""")
+
+# Large enough for Elligator, square-root Vélu, several words and several rounds.
+_PRIMES = [ell for ell in range(3, 114, 2) if all(ell % factor for factor in range(3, ell, 2))]
+SMALL = _by_name(f"""
+    csidh small_csidh {{ primes = {_PRIMES} bounds = 2 cores = 2 }}
+    ctidh small_ctidh {{ primes = {_PRIMES} batches = [3, 4, 9, 2, 10, 1] bounds = [4, 2, 4, 0, 3, 1]
+        cores = 2 }}
+    dctidh small_dctidh {{ primes = {_PRIMES} cofactor = 2^8 * 7 batches = [9, 10, 10] bounds = [4, 3, 2]
+        cores = 2 }}
+""")
+
+
 class Vector(NamedTuple):
     """`a_out` and `public_out` are None for a bad curve. The last three are the peer's structs."""
 
