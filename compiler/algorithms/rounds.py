@@ -32,7 +32,7 @@ def taking(unit: Number) -> Public:
 
 
 def chosen(leaf: Number) -> Public:
-    return Public("chosen", leaf)
+    return Public("leaf_unit", leaf)
 
 
 def _rank(leaf: Number) -> Public:
@@ -47,7 +47,13 @@ def _end(level: Number) -> Public:
 def plan_sizes(plan: Rounds) -> tuple[tuple[str, int], ...]:
     units, longest = len(plan.tolerances), max(len(each.units) for each in plan.passes)
     levels = plan.most_kept + 1
-    return ("left", units), ("taking", units), ("chosen", longest), ("rank", longest), ("level_end", levels)
+    return (
+        ("left", units),
+        ("taking", units),
+        ("leaf_unit", longest),
+        ("rank", longest),
+        ("level_end", levels),
+    )
 
 
 def plan_procedures(plan: Rounds) -> tuple[Procedure, ...]:

@@ -1,4 +1,4 @@
-"""isogc plan: a chain's strategy and schedule, with its cost and a lower bound."""
+"""isogc plan: a chain's strategy and schedule, with its cost and a lower bound; or an action's rounds."""
 
 from __future__ import annotations
 
@@ -14,9 +14,11 @@ from math import lcm
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from ..frontend import ChainSpec, Costs, SpecError
+from ..frontend import ChainSpec, Costs, Spec, SpecError
+from ..frontend.action import ActionSpec
 from ..passes.schedule import CostModel, Problem
-from .common import CommandError, Subparsers, add_spec_arguments, chains_from
+from .common import CommandError, Subparsers, add_spec_arguments, specs_from
+from .plan_action import BATCH_METHODS, action_report, action_summary, check_options
 
 if TYPE_CHECKING:
     from ..planner import Plan
@@ -45,11 +47,14 @@ class _Chain:
 
 
 def register(subparsers: Subparsers) -> None:
-    summary = "find a chain's strategy and schedule, with its cost and a lower bound"
+    summary = "find a chain's strategy and schedule, with its cost and a lower bound; or an action's rounds"
     parser = subparsers.add_parser("plan", help=summary, description=summary)
     add_spec_arguments(parser)
     parser.add_argument(
-        "--method", choices=METHOD_NAMES, metavar="M", help=f"{', '.join(METHOD_NAMES)} (default: best)"
+        "--method",
+        choices=METHOD_NAMES + BATCH_METHODS,
+        metavar="M",
+        help=f"{', '.join(METHOD_NAMES)}; for a batch of actions, {', '.join(BATCH_METHODS)} (default: best)",
     )
     parser.add_argument("--svg", type=Path, metavar="FILE", help="draw the strategy and each core's timeline")
     parser.add_argument(
@@ -63,7 +68,8 @@ def register(subparsers: Subparsers) -> None:
 
 
 def run(arguments: argparse.Namespace) -> int:
-    chains = [_chain_of(spec) for spec in chains_from(arguments, need_prime=False)]
+    specs = _checked_specs(arguments)
+    chains = [_chain_of(spec) for spec in specs if isinstance(spec, ChainSpec)]
     if arguments.emit:
         _emit_tables(chains, arguments)
         return 0
@@ -72,11 +78,32 @@ def run(arguments: argparse.Namespace) -> int:
     plans = [(chain, _plan(chain, arguments)) for chain in chains]
     if arguments.svg:
         _write_picture(arguments.svg, plans)
+    of_chain, of_action = (_report, dict) if arguments.json else (_summary, action_summary)
+    planned = iter(plans)
+    results: list[Any] = [
+        of_action(action_report(spec, arguments.method))
+        if isinstance(spec, ActionSpec)
+        else of_chain(*next(planned))
+        for spec in specs
+    ]
     if arguments.json:
-        _print_compact_json([_report(chain, plan) for chain, plan in plans])
+        _print_compact_json(results)
     else:
-        print(*(_summary(chain, plan) for chain, plan in plans), sep="\n\n")
+        print(*results, sep="\n\n")
     return 0
+
+
+def _checked_specs(arguments: argparse.Namespace) -> tuple[Spec, ...]:
+    specs = specs_from(arguments, need_prime=False)
+    for spec in specs:
+        if isinstance(spec, ActionSpec):
+            check_options(spec, arguments)
+        elif not isinstance(spec, ChainSpec):
+            hint = "give it a chain, csidh or ctidh block"
+            raise SpecError(spec.position, f"this command does not take a {spec.kind} block", hint)
+        elif arguments.method in BATCH_METHODS:
+            raise CommandError(f"--method {arguments.method} is for batches of actions, not for chains")
+    return specs
 
 
 def _effort(text: str) -> Fraction:

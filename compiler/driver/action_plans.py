@@ -1,0 +1,166 @@
+"""Prices a class-group action's work in a backend's kernels, plans its rounds, and reports on both."""
+
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property
+from typing import Any, Protocol
+
+from ..backends.c_library import Code
+from ..backends.costs import merge_costs
+from ..backends.select import Target
+from ..frontend.spec import Costs
+from ..ir.program import Program
+from ..ir.statements import Statement
+from ..passes.rounds import Pass, Rounds
+from ..passes.schedule import CostModel
+from ..passes.tally import Tally
+from ..planner.csidh.expectation import ONCE, expected_events
+from ..planner.csidh.prices import Event, Prices, Unit
+from ..planner.csidh.search import METHODS, Plan, plan_action
+from .library import layout_report
+
+
+class Scheme(Protocol):
+    @property
+    def units(self) -> Sequence[tuple[int, ...]]:
+        """Each one's primes."""
+
+    @property
+    def turns(self) -> Sequence[int]: ...
+
+    @property
+    def most_kept(self) -> int: ...
+
+    def program(self, plan: Rounds) -> Program: ...
+
+    def work_of(self, event: Event) -> tuple[tuple[Statement, ...], tuple[Statement, ...]]:
+        """What an event does, and what it saves."""
+
+
+@dataclass(frozen=True)
+class Priced:
+    """`given` describes the last unit that takes steps. The others keep their ratios to it."""
+
+    scheme: Scheme
+    sketch: Target
+    given: Costs | None = None
+
+    @cached_property
+    def tallies(self) -> dict[Event, Tally]:
+        events = [Event("fresh")]
+        for unit in (unit for unit, turns in enumerate(self.scheme.turns) if turns):
+            events += [Event("enter", unit), Event("descend", unit)]
+            events += [Event("step", unit, kept) for kept in range(self.scheme.most_kept + 1)]
+        tallies = {}
+        for event in events:
+            done, saved = self.scheme.work_of(event)
+            tallies[event] = self.sketch.tallies.of(*done)
+            tallies[event].subtract(self.sketch.tallies.of(*saved))
+        return tallies
+
+    @cached_property
+    def prices(self) -> Prices:
+        costs = Counter({event: self.sketch.work_of(tally).cost for event, tally in self.tallies.items()})
+        units = tuple(
+            Unit(
+                turns,
+                primes[0],
+                costs[Event("enter", unit)],
+                costs[Event("descend", unit)],
+                tuple(costs[Event("step", unit, kept)] for kept in range(self.scheme.most_kept + 1)),
+            )
+            for unit, (primes, turns) in enumerate(zip(self.scheme.units, self.scheme.turns, strict=True))
+        )
+        prices = Prices(units, costs[Event("fresh")], self.sketch.layout.instances)
+        return _with_costs(prices, self.given) if self.given else prices
+
+    def planned(self, methods: Sequence[str] = METHODS) -> "Planned":
+        return Planned(self, plan_action(self.prices, methods))
+
+
+def _with_costs(prices: Prices, given: Costs) -> Prices:
+    """The result is in the built-in unit, with `mul` as it was."""
+    typical = next(unit for unit in reversed(prices.units) if unit.turns)
+    construct, *pushes = typical.steps
+    built_in = CostModel(typical.descend, tuple(max(cost - construct, 1) for cost in pushes), construct, 1)
+    model = merge_costs(built_in, given)
+    evals = list(zip(model.batch_costs(len(pushes))[1:], built_in.eval, strict=True))
+
+    def scaled(cost: int, new: int, old: int) -> int:
+        return min(cost * new * built_in.mul // (old * model.mul), cost << 12)
+
+    def rescaled(unit: Unit) -> Unit:
+        start = scaled(unit.steps[0], model.construct, construct)
+        extras = (
+            scaled(cost - unit.steps[0], *ratio) for cost, ratio in zip(unit.steps[1:], evals, strict=True)
+        )
+        return replace(unit, steps=(start, *(start + extra for extra in extras)))
+
+    return replace(prices, units=tuple(map(rescaled, prices.units)))
+
+
+@dataclass(frozen=True)
+class Planned:
+    priced: Priced
+    plan: Plan
+
+    @cached_property
+    def target(self) -> Target:
+        return Target.of(self.priced.sketch.layout, self.priced.scheme.program(self.plan.rounds))
+
+    @cached_property
+    def expected(self) -> dict[str, Any]:
+        """Of one action without validation. M and S count every lane that a kernel's width takes."""
+        sketch, events = self.priced.sketch, expected_events(self.plan.rounds, self.priced.prices)
+        total: Tally = Counter()
+        for event, times in events.items():
+            total.update({key: calls * times for key, calls in self.priced.tallies[event].items()})
+        products: Counter[bool] = Counter()
+        for (name, width), calls in total.items():
+            kernel = sketch.kernels[name].kernel if width else None
+            for product in kernel.products if kernel else ():
+                products[product.is_square] += calls * (1 if kernel and kernel.halves else width)
+        work = sketch.work_of(total)
+        return {
+            "cost": self.plan.cost,
+            "passes": round(events[Event("fresh")] / ONCE, 2),
+            "M": products[False] // ONCE,
+            "S": products[True] // ONCE,
+            "steps": work.steps // ONCE,
+            "multiplies": work.multiplies // ONCE,
+            "lane_fill": round(work.useful_lanes / (work.multiplies * sketch.layout.vector), 4),
+        }
+
+    def report(self) -> dict[str, Any]:
+        """For NAME.json."""
+        target, instances = self.target, self.priced.prices.instances
+        batch = {"instances": instances, "method": self.plan.method} if instances > 1 else {}
+        return {**layout_report(target), "cores": target.program.cores, **batch, **self.expected}
+
+    def rounds_report(self) -> dict[str, Any]:
+        """For `isogc plan`."""
+        rounds, units, instances = self.plan.rounds, self.priced.scheme.units, self.priced.prices.instances
+
+        def passes(each_round: Sequence[Pass]) -> list[dict[str, Any]]:
+            names = [primes[0] if len(primes) == 1 else list(primes) for primes in units]
+            return [
+                {"primes": [names[u] for u in each.units], "kept": list(each.kept)} for each in each_round
+            ]
+
+        batch = {"instances": instances, "method": self.plan.method, "tolerances": list(rounds.tolerances)}
+        return {
+            "backend": self.priced.sketch.layout.name,
+            **(batch if instances > 1 else {}),
+            **self.expected,
+            "rounds": [passes(each_round) for each_round in rounds.rounds],
+            "sweep": passes(rounds.sweep),
+        }
+
+
+def code_of(single: Planned, batch: Planned | None) -> tuple[Code, dict[str, Any]]:
+    """With its report."""
+    if batch is None:
+        return Code(single.target), single.report()
+    fewest = batch.plan.cost // single.plan.cost + 1
+    return Code(single.target, batch.target, fewest), single.report() | {"batch": batch.report()}
