@@ -4,45 +4,26 @@ from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
-from typing import Any, Protocol
+from typing import Any
 
-from ..backends.c_library import Code
 from ..backends.costs import merge_costs
 from ..backends.select import Target
 from ..frontend.spec import Costs
-from ..ir.program import Program
-from ..ir.statements import Statement
-from ..passes.rounds import Pass, Rounds
+from ..passes.rounds import Pass
 from ..passes.schedule import CostModel
 from ..passes.tally import Tally
 from ..planner.csidh.expectation import ONCE, expected_events
 from ..planner.csidh.prices import Event, Prices, Unit
-from ..planner.csidh.search import METHODS, Plan, plan_action
+from ..planner.csidh.search import METHODS, Plan
+from ..schemes.action import Action
 from .library import layout_report
-
-
-class Scheme(Protocol):
-    @property
-    def units(self) -> Sequence[tuple[int, ...]]:
-        """Each one's primes."""
-
-    @property
-    def turns(self) -> Sequence[int]: ...
-
-    @property
-    def most_kept(self) -> int: ...
-
-    def program(self, plan: Rounds) -> Program: ...
-
-    def work_of(self, event: Event) -> tuple[tuple[Statement, ...], tuple[Statement, ...]]:
-        """What an event does, and what it saves."""
 
 
 @dataclass(frozen=True)
 class Priced:
     """`given` describes the last unit that takes steps. The others keep their ratios to it."""
 
-    scheme: Scheme
+    scheme: Action
     sketch: Target
     given: Costs | None = None
 
@@ -65,18 +46,18 @@ class Priced:
         units = tuple(
             Unit(
                 turns,
-                primes[0],
+                odds,
                 costs[Event("enter", unit)],
                 costs[Event("descend", unit)],
                 tuple(costs[Event("step", unit, kept)] for kept in range(self.scheme.most_kept + 1)),
             )
-            for unit, (primes, turns) in enumerate(zip(self.scheme.units, self.scheme.turns, strict=True))
+            for unit, (odds, turns) in enumerate(zip(self.scheme.odds, self.scheme.turns, strict=True))
         )
         prices = Prices(units, costs[Event("fresh")], self.sketch.layout.instances)
         return _with_costs(prices, self.given) if self.given else prices
 
     def planned(self, methods: Sequence[str] = METHODS) -> "Planned":
-        return Planned(self, plan_action(self.prices, methods))
+        return Planned(self, self.scheme.plan(self.prices, methods))
 
 
 def _with_costs(prices: Prices, given: Costs) -> Prices:
@@ -156,11 +137,3 @@ class Planned:
             "rounds": [passes(each_round) for each_round in rounds.rounds],
             "sweep": passes(rounds.sweep),
         }
-
-
-def code_of(single: Planned, batch: Planned | None) -> tuple[Code, dict[str, Any]]:
-    """With its report."""
-    if batch is None:
-        return Code(single.target), single.report()
-    fewest = batch.plan.cost // single.plan.cost + 1
-    return Code(single.target, batch.target, fewest), single.report() | {"batch": batch.report()}

@@ -1,0 +1,69 @@
+"""Fits a class-group action's scheme to each backend, for one call and for a batch."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from typing import Any
+
+from ..backends.c_library import STACK_LIMIT, Code
+from ..backends.layout import Layout, Shape
+from ..backends.memory import memory_needed
+from ..backends.select import Target, backends_up_to, choose_layout
+from ..frontend.action import ActionSpec
+from ..planner.csidh.prices import Event
+from ..planner.csidh.search import METHODS
+from ..schemes.action import Action
+from .action_plans import Planned, Priced
+
+_STACK_MARGIN = 6144  # for the plan's own integers, and the C around the program
+_GOOD_ROWS = 28  # with fewer, the square-root formulas lose much of their gain
+_LEAST_KEPT = 2
+
+
+def action_codes(
+    kind: type[Action], spec: ActionSpec, methods: Sequence[str] = METHODS
+) -> tuple[list[Code], dict[str, Any]]:
+    """With the report of each backend."""
+    codes, reports = [], {}
+    for backend in backends_up_to(spec.vector):
+        single, batch = _plans(kind, spec, backend, methods)
+        fewest = batch.plan.cost // single.plan.cost + 1 if batch else 1
+        codes.append(Code(single.target, batch.target if batch else None, fewest))
+        reports[backend.name] = single.report() | ({"batch": batch.report()} if batch else {})
+    return codes, reports
+
+
+def action_plan_report(kind: type[Action], spec: ActionSpec, methods: Sequence[str]) -> dict[str, Any]:
+    single, batch = _plans(kind, spec, backends_up_to(spec.vector)[0], methods)
+    return single.rounds_report() | ({"batch": batch.rounds_report()} if batch else {})
+
+
+def _plans(
+    kind: type[Action], spec: ActionSpec, backend: type[Layout], methods: Sequence[str]
+) -> tuple[Planned, Planned | None]:
+    batch = priced(kind, spec, backend, batched=True).planned(methods) if backend.vector > 1 else None
+    return priced(kind, spec, backend).planned(), batch
+
+
+def priced(kind: type[Action], spec: ActionSpec, backend: type[Layout], batched: bool = False) -> Priced:
+    shape = Shape(parts=1, batched=batched)
+    scheme = kind(spec, backend.ways_for(shape), batched)
+    active = [unit for unit, turns in enumerate(scheme.turns) if turns]
+    hot, _ = scheme.work_of(Event("step", active[len(active) // 2], 1))
+    scheme, sketch = _within_the_stack(scheme, choose_layout(backend, spec.p, shape, scheme.sketch(), hot))
+    return Priced(scheme, sketch, spec.costs if backend.vector == spec.vector and not batched else None)
+
+
+def _within_the_stack(scheme: Action, sketch: Target) -> tuple[Action, Target]:
+    """Gives up kept points and the isogenies' tables, as far as the stack's limit asks and speed allows."""
+    layout, excess = (
+        sketch.layout,
+        memory_needed([sketch], scheme.spec.cores).stack + _STACK_MARGIN - STACK_LIMIT,
+    )
+    if excess <= 0:
+        return scheme, sketch
+    rows, kept = scheme.isogenies.rows_used + excess // -layout.row_bytes, scheme.most_kept
+    while kept > _LEAST_KEPT and rows < _GOOD_ROWS + kept * scheme.stride:
+        rows, kept = rows + scheme.stride, kept - 1
+    least = _GOOD_ROWS + kept * scheme.stride if scheme.batched and rows < _GOOD_ROWS else 0
+    scheme = replace(scheme, most_kept=kept, rows=max(rows, least))
+    return scheme, Target.of(layout, scheme.sketch())

@@ -1,0 +1,240 @@
+"""What the programs of CSIDH and CTIDH share: passes over fresh points, and the entries.
+
+A pass multiplies its fresh points by every prime, but spares the one point that will give that prime's
+kernel. So no kept point needs multiplying after a step, and a strategy multiplies only one of the twins.
+A dummy step has no kernel, and succeeds by a coin with the same chance as a real one.
+"""
+
+from abc import ABC, abstractmethod
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from functools import cached_property
+
+from ..algorithms import velu
+from ..algorithms.isogeny import CURVE, KERNEL
+from ..algorithms.multiples import Multiples
+from ..algorithms.rounds import FOLLOW_PLAN, chosen, plan_procedures, plan_sizes
+from ..algorithms.sampling import Sampling
+from ..algorithms.tries import Tries
+from ..algorithms.twins import POINT
+from ..algorithms.validation import Validation, store_curve
+from ..algorithms.velu_plan import Weights
+from ..frontend.action import ActionSpec
+from ..ir import statements as ir
+from ..ir.numbers import Number, Secret, Var
+from ..ir.program import Procedure, Program
+from ..ir.statements import Call, Copy, Loop, Statement
+from ..passes.prune import prune
+from ..passes.rounds import Pass, Rounds
+from ..planner.csidh.prices import MOST_KEPT, Event, Prices
+from ..planner.csidh.search import Plan, plan_action
+from .action_rehearsal import action_rehearsal
+
+REAL = Secret("real")  # whether the step's isogeny counts
+FINE = Secret("fine")  # whether the step succeeds, real or not
+AT_INFINITY = Secret("zero")
+
+Body = tuple[Statement, ...]
+
+_UNIT, _LEVEL, _K = Var("unit"), Var("level"), Var("k")
+
+
+@dataclass(frozen=True)
+class Action(ABC):
+    """A unit is a prime or a batch of primes. `rows` limits the isogenies' own cells."""
+
+    spec: ActionSpec
+    ways: int
+    batched: bool = False
+    most_kept: int = MOST_KEPT
+    rows: int | None = None
+    weights: Weights = field(default_factory=Weights)
+
+    @property
+    @abstractmethod
+    def units(self) -> tuple[tuple[int, ...], ...]:
+        """Each one's primes."""
+
+    @property
+    @abstractmethod
+    def turns(self) -> tuple[int, ...]:
+        """The successful steps that each unit needs."""
+
+    @property
+    @abstractmethod
+    def sizes(self) -> tuple[tuple[str, int], ...]:
+        """Of the scheme's own arrays."""
+
+    @abstractmethod
+    def _read_key(self) -> Body: ...
+
+    @abstractmethod
+    def _side(self, unit: Number) -> Number:
+        """Which of the twins gives the unit's next kernel."""
+
+    @abstractmethod
+    def _times(self, unit: Number) -> Body:
+        """Within a multiplication, the prime of the unit's next step."""
+
+    @abstractmethod
+    def _clear(self, side: Number | None) -> Body:
+        """Within a multiplication, every prime but those spared. It is of the twins, or of one side alone."""
+
+    @abstractmethod
+    def _judge(self, unit: Number) -> Body:
+        """Sets FINE, given AT_INFINITY."""
+
+    @abstractmethod
+    def _isogeny(self, unit: Number, level: Number) -> Body:
+        """Sets REAL, runs `_map`, and takes the step off the key."""
+
+    @abstractmethod
+    def work_of(self, event: Event) -> tuple[Body, Body]:
+        """What an event does, and what it saves. `_common_work` has some."""
+
+    @property
+    def twins(self) -> bool:
+        return True
+
+    @property
+    def has_dummies(self) -> bool:
+        return True
+
+    @property
+    def stride(self) -> int:
+        """The cells of one level of a strategy."""
+        return self.multiples.stride if self.twins else 1
+
+    @property
+    def spare_slot(self) -> int:
+        return (self.most_kept + 1) * self.stride
+
+    @property
+    def point_cells(self) -> int:
+        return max(self.spare_slot + 1, 4)
+
+    @property
+    def odds(self) -> tuple[int, ...]:
+        """For each unit: one try in so many fails."""
+        return tuple(primes[0] for primes in self.units)
+
+    def plan(self, prices: Prices, methods: Sequence[str]) -> Plan:
+        return plan_action(prices, methods)
+
+    @cached_property
+    def multiples(self) -> Multiples:
+        return Multiples(self.ways, self.spec.primes, self.spec.cofactor)
+
+    @cached_property
+    def isogenies(self) -> velu.Velu:
+        degrees = tuple(
+            primes if turns else (3,) for primes, turns in zip(self.units, self.turns, strict=True)
+        )
+        return velu.Velu(
+            degrees,
+            self.ways,
+            points=max(self.most_kept * self.stride, 3),
+            spread=self.multiples.width if self.twins else 1,
+            real=REAL if self.has_dummies else 1,
+            rows=self.rows,
+            weights=self.weights,
+        )
+
+    def program(self, plan: Rounds) -> Program:
+        spec, multiples = self.spec, self.multiples
+        tries, validation = self._tries(plan.tolerances), Validation(spec.p, multiples)
+        procedures = (
+            *multiples.procedures,
+            *Sampling(spec.p, multiples).procedures,
+            *validation.procedures,
+            *self.isogenies.procedures,
+            *self._procedures(),
+            *self._pass_procedures(tries),
+            *plan_procedures(plan),
+            *self._entries(tries, validation),
+            action_rehearsal(spec.p, multiples, self.isogenies, self.turns),
+        )
+        sizes = ("point", self.point_cells), *self.sizes, *multiples.sizes, *tries.sizes
+        return prune(Program(procedures, (*sizes, *plan_sizes(plan), *self.isogenies.array_sizes), self.ways))
+
+    def sketch(self) -> Program:
+        """It has every plan's kernels and flows, so it fixes the layout."""
+        count = len(self.turns)
+        return self.program(Rounds((), (Pass(tuple(range(count)), (0,) * count),), (0,) * count))
+
+    def _procedures(self) -> tuple[Procedure, ...]:
+        """The scheme's own, which the passes may call."""
+        return ()
+
+    def _tries(self, tolerances: tuple[int, ...] = ()) -> Tries:
+        return Tries(self.turns, tolerances, self.batched)
+
+    def _common_work(self, event: Event) -> Body:
+        """Of a descent or a step, or of fresh points before any prime is spared."""
+        multiples = self.multiples
+        if event.kind == "fresh":
+            primes = (multiples.times(index, guarded=0) for index in range(len(self.spec.primes)))
+            return *self._draw(), *self._multiplied(multiples.times_cofactor()), *self._multiplied(*primes)
+        if event.kind == "descend":
+            return self._descend(1, (Call("remove_prime", (self.stride, event.unit)),))
+        return self._isogeny(event.unit, event.kept)
+
+    def _draw(self) -> Body:
+        alone = self.multiples.pick(POINT[0], 0, 0) * (not self.twins and self.ways > 1)
+        return Sampling(self.spec.p, self.multiples).draw(0), *alone
+
+    def _multiplied(self, *factors: Statement) -> Body:
+        return self.multiples.begin(0, 0, int(self.twins)), *factors, self.multiples.end()
+
+    def _begin(self) -> Body:
+        cofactor = self._multiplied(self.multiples.times_cofactor())
+        return *self._draw(), *cofactor, *self._multiplied(*self._clear(None))
+
+    def _remove(self, slot: Number, unit: Number, other: int = 0) -> Body:
+        """Multiplies the one of the twins that holds the prime, or the other one."""
+        multiples, side, lone = self.multiples, self._side(unit) ^ other, self.spare_slot
+        times = multiples.begin(lone, lone, twins=0), *self._times(unit), multiples.end()
+        return *multiples.pick(POINT[lone], slot, side), *times, *multiples.put(slot, POINT[lone], side)
+
+    def _descend(self, level: Number, removals: Body) -> Body:
+        multiples, slot = self.multiples, level * self.stride
+        if self.twins:
+            return *multiples.copy(slot, slot - self.stride), *removals
+        return multiples.begin(slot, slot - 1, twins=0), *removals, multiples.end()
+
+    def _test(self, unit: Number, level: Number) -> Body:
+        slot, side = level * self.stride, self._side(unit)
+        pick = self.multiples.pick(KERNEL, slot, side) if self.twins else (Copy(KERNEL, POINT[slot]),)
+        return *pick, ir.Test(AT_INFINITY, KERNEL, 1), *self._judge(unit)
+
+    def _map(self, unit: Number, level: Number) -> Body:
+        """Where REAL is set, moves the curve and the levels below along the isogeny of KERNEL."""
+        real = REAL if self.has_dummies else None
+        return self.isogenies.call(unit, 0, level * self.stride), Copy(CURVE, velu.CODOMAIN, real)
+
+    def _pass_procedures(self, tries: Tries) -> tuple[Procedure, ...]:
+        multiples, stride = self.multiples, self.stride
+        remove = self._remove(Var("slot"), _UNIT) if self.twins else self._times(_UNIT)
+        removal = Call("remove_prime", (_LEVEL * stride, chosen(_K)))
+        descend = self._descend(_LEVEL, (Loop("k", Var("first"), Var("stop"), (removal,)),))
+        drop: Body = (Call("remove_prime", (_K * stride, _UNIT)),)
+        if not self.twins:
+            drop = multiples.begin(_K, _K, twins=0), *drop, multiples.end()
+        attempt = tries.attempt(_UNIT, FINE, self._isogeny(_UNIT, _LEVEL), (Loop("k", 0, _LEVEL, drop),))
+        return (
+            Procedure("remove_prime", "Takes a prime out of a level's order.", ("slot", "unit"), remove),
+            Procedure("begin", "Fresh points, each with only its own kernels.", ("count",), self._begin()),
+            Procedure("descend", "A level from the one below.", ("level", "first", "stop"), descend),
+            Procedure("step", "Tries one isogeny.", ("unit", "level"), self._test(_UNIT, _LEVEL) + attempt),
+        )
+
+    def _entries(self, tries: Tries, validation: Validation) -> tuple[Procedure, ...]:
+        act = *self._read_key(), ir.Reveal(), tries.start(), FOLLOW_PLAN, *store_curve("a_out")
+        start, buffers = (ir.Seed("seed"), *validation.load("a")), ("a_out", "a", "exponents", "seed")
+        checked = *start, *validation.check(), Call("act")
+        return (
+            validation.entry,
+            Procedure("act", "Checks the key, and applies it to the curve.", (), act),
+            Procedure("action", "Validates the curve, and acts on it.", (), checked, buffers),
+            Procedure("action_validated", "The action alone.", (), (*start, Call("act")), buffers),
+        )

@@ -1,0 +1,116 @@
+"""CSIDH's programs in the interpreter, against plain Vélu on integers."""
+
+from collections import Counter
+from functools import cache
+from random import Random
+
+import pytest
+from support.actions import block
+
+from isogc.frontend.csidh import STYLES
+from isogc.frontend.key_space import all_keys, random_key
+from isogc.ir.field import Field
+from isogc.ir.interpreter import Machine
+from isogc.ir.statements import Failure
+from isogc.planner.csidh.prices import Prices, Unit
+from isogc.planner.csidh.search import METHODS, plan_action
+from isogc.schemes.csidh import Csidh
+from isogc.tools.csidh_oracle import action, curve_error
+
+TINY = "primes = [3, 5, 7]  bounds = [2, 1, 2]"
+SEVEN_MOD_EIGHT = "primes = [3, 5, 7]  cofactor = 72  bounds = [1, 2, 0]"  # with 3 in the cofactor too
+DEEP = "primes = [3, 5, 7, 11, 13, 17, 19, 23]  cofactor = 20  bounds = 2"
+ELLIGATOR = "primes = [3, 5, 7, 11, 13]  cofactor = 2^130 + 244  bounds = 1"
+
+
+def spec_of(settings, style):
+    return block(f"csidh toy {{ {settings}  style = {style} }}")
+
+
+@cache
+def program_of(spec, ways, instances=1, method=METHODS[0]):
+    """Cheap evaluations make for deep strategies."""
+    scheme = Csidh(spec, ways, batched=instances > 1, most_kept=3)
+    units = (Unit(b, ell, 0, 20, (9, 12, 15, 18)) for ell, b in zip(spec.primes, spec.bounds, strict=True))
+    return scheme.program(plan_action(Prices(tuple(units), 300, instances), (method,)).rounds)
+
+
+def run(spec, program, calls, entry="action_validated", seed=0):
+    """Each call's curve or failure, and the machine."""
+    instances = [
+        {"a": [(a, 0)], "a_out": [None], "exponents": [e & 255 for e in key], "seed": seed.to_bytes(32)}
+        for a, key in calls
+    ]
+    machine = Machine(program, Field(spec.p, 1), instances)
+    statuses = machine.run(entry)
+    assert all(
+        (each["a_out"] == [None]) == bool(status) for each, status in zip(instances, statuses, strict=True)
+    )
+    return [status or each["a_out"][0][0] for each, status in zip(instances, statuses, strict=True)], machine
+
+
+@pytest.mark.parametrize("style", STYLES)
+@pytest.mark.parametrize("settings", [TINY, SEVEN_MOD_EIGHT])
+def test_every_key_of_a_toy(settings, style):
+    spec, a = spec_of(settings, style), 0
+    for number, key in enumerate(all_keys(spec)):
+        expected = action(spec, a, key)
+        for ways in (1, 2 << number % 2):
+            assert run(spec, program_of(spec, ways), [(a, key)], seed=number)[0] == [expected]
+        a = expected
+
+
+@pytest.mark.parametrize("ways", [1, 2, 4])
+@pytest.mark.parametrize("style", STYLES)
+@pytest.mark.parametrize("settings", [DEEP, ELLIGATOR])
+def test_deep_strategies_and_elligator(settings, style, ways):
+    spec = spec_of(settings, style)
+    key = random_key(spec, Random(ways))
+    assert run(spec, program_of(spec, ways), [(0, key)], "action")[0] == [action(spec, 0, key)]
+
+
+@pytest.mark.parametrize("method", METHODS)
+@pytest.mark.parametrize("style", STYLES)
+def test_each_batch_method(style, method):
+    spec, rng = spec_of(DEEP, style), Random(1)
+    calls = [(action(spec, 0, random_key(spec, rng)), random_key(spec, rng)) for _ in range(4)]
+    results, _ = run(spec, program_of(spec, 1, 4, method), calls)
+    assert results == [action(spec, a, key) for a, key in calls]
+
+
+@pytest.mark.parametrize(
+    ("style", "illegal"),
+    [
+        ("two_point", [(3, 0, 0), (0, -2, 0), (0, 0, -128), (127, 0, 0)]),
+        ("one_point", [(3, 0, 0), (0, -1, 0), (0, 0, -128)]),
+        ("dummy_free", [(1, 1, 0), (0, 0, 0), (4, 1, 0), (0, 1, -4)]),
+    ],
+)
+def test_bad_keys_and_curves_spoil_no_other_instance(style, illegal):
+    spec, key = spec_of(TINY, style), (2, 1, 0)
+    curves = [2, spec.p, next(a for a in range(spec.p) if curve_error(spec, a) == "ORDINARY")]
+    calls = [*((0, bad) for bad in illegal), *((a, key) for a in curves), (0, key)]
+    expected = [Failure.KEY] * len(illegal) + [Failure.SINGULAR, Failure.ENCODING, Failure.ORDINARY]
+    expected.append(action(spec, 0, key))
+    assert run(spec, program_of(spec, 1, 8), calls, "action")[0] == expected
+    assert [run(spec, program_of(spec, 2), [call], "action")[0][0] for call in calls] == expected
+
+
+@pytest.mark.parametrize(
+    ("style", "ways"), [("two_point", 1), ("two_point", 2), ("one_point", 1), ("dummy_free", 1)]
+)
+def test_steps_succeed_as_often_for_extreme_keys(style, ways):
+    """A taint checker cannot see a wrong rate. Points of order 3 or 5 break most of these primes' chains."""
+    spec = spec_of("primes = [3, 5, 7, 11]  cofactor = 12  bounds = [24, 24, 24, 24]", style)
+    lowest = [exponents[0] for exponents in spec.exponent_ranges]
+    keys = [spec.bounds, lowest, (0, 0, 0, 0), (24, 0, 0, 0), (0, 24, lowest[2], 24)]
+    runs = 3
+    expected = runs * sum(24 / (ell - 1) for ell in spec.primes)
+    deviation = (runs * sum(24 * ell / (ell - 1) ** 2 for ell in spec.primes)) ** 0.5
+    for number, key in enumerate(keys):
+        outcomes = Counter()
+        for seed in range(runs):
+            _, machine = run(spec, program_of(spec, ways), [(0, key)], seed=runs * number + seed)
+            outcomes.update(answer for s, answer in machine.declassified if s.target.name == "successes")
+        assert outcomes[1] == runs * sum(spec.bounds)
+        assert abs(outcomes[0] - expected) < 3 * deviation, key
