@@ -31,7 +31,7 @@ class ProgramPrinter:
             signature = f"BE_FUNCTION int {name}(rt_team *team, void *work)"
             lines = [f"const int core = {procedure.core};", "be_work *w = work;", *lines, "return 0;"]
         else:
-            parameters = ("be_work *w", *(f"RT_UNUSED int {name}" for name in procedure.parameters))
+            parameters = ("RT_UNUSED be_work *w", *(f"RT_UNUSED int {name}" for name in procedure.parameters))
             signature = f"BE_FUNCTION void {name}({', '.join(parameters)})"
         condition = "" if procedure.core is None else "RT_TEAMS"
         yield Function(procedure.summary, signature, tuple(lines), condition)
