@@ -6,6 +6,8 @@ point takes where there are two ways. Infinity is Z = 0, and may be (0 : 0).
 
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import accumulate
+from operator import mul
 
 from ..ir.numbers import Integers, Number, Public, Secret, Var, choose, equal, less, minimum
 from ..ir.program import Procedure
@@ -19,9 +21,10 @@ from .twins import LINK, POINT, Twins
 ZERO_AND_ONE = Elements("zero_and_one", ((0, 0), (1, 0)))
 
 _SLOT, _TWINS, _GATHERED = Public("multiplied"), Public("multiplies_twins"), Public("gathered")
-_SCALAR, _SWAPPED, _PRIME = Secret("scalar"), Secret("swapped"), Secret("factor")
+_SCALAR, _SWAPPED, _PRIME, _PRODUCT = map(Secret, ("scalar", "swapped", "factor", "gathered_product"))
 _I, _AT, _INDEX, _FIRST, _STOP, _GUARDED = map(Var, ("i", "at", "index", "first", "stop", "guarded"))
 _WORD_BITS, _LOG_UNIT = 60, 16
+_SAFE_BITS = 80  # a break spoils one try and no result; a coin's own bias is 2^-60
 
 
 @dataclass(frozen=True)
@@ -39,6 +42,15 @@ class Multiples(Twins):
     def times(self, index: Number, guarded: Number = 1) -> Call:
         """Unless guarded, a point whose order has only the primes of `hazards` may become infinity."""
         return Call("times_prime", (index, guarded))
+
+    def times_in_turn(self, index: Number) -> Call:
+        """For a random point that takes the primes in ascending order.
+
+        A chain can break only if the point has none of the primes to come, so only the last need a guard.
+        """
+        products = accumulate(reversed(self.primes), mul)
+        guarded = sum(product.bit_length() <= _SAFE_BITS for product in products)
+        return self.times(index, less(len(self.primes) - guarded - 1, index))
 
     def times_secret(self, first: Number, stop: Number, guarded: Number = 1) -> Call:
         return Call("times_secret_prime", (first, stop, guarded))
@@ -68,7 +80,7 @@ class Multiples(Twins):
             Set(_SLOT, to),
             Set(_TWINS, Var("twins")),
             Set(SPARED, 0),
-            *((Set(_SCALAR, 1), Set(_GATHERED, 0)) if self.ways > 1 else ()),
+            *((Set(_PRODUCT, 1), Set(_GATHERED, 0)) if self.ways > 1 else ()),
         )
         logs = Integers("prime_logs", tuple((ell**_LOG_UNIT).bit_length() for ell in self.primes))
         public = self._times("public_chain", (_INDEX,), logs[_INDEX], (Set(_PRIME, self.table[_INDEX]),))
@@ -116,7 +128,7 @@ class Multiples(Twins):
         gather = (
             If(less(_WORD_BITS * _LOG_UNIT, _GATHERED + log), (self.end(),)),
             *find_prime,
-            Set(_SCALAR, _SCALAR * choose(SPARED & 1, 1, _PRIME)),
+            Set(_PRODUCT, _PRODUCT * choose(SPARED & 1, 1, _PRIME)),
             Set(_GATHERED, _GATHERED + log),
         )
         chains = (self._each_cell((Call(chain, (_AT, _AT - _SLOT, *indices, _GUARDED)),)),)
@@ -129,9 +141,10 @@ class Multiples(Twins):
         turn = Swap(low, high, _SWAPPED ^ bit), Set(_SWAPPED, bit), *step
         gathered = (
             *_start_ladder(POINT[_SLOT]),
+            Set(_SCALAR, _PRODUCT),
             Call("climb", (_SLOT, (_GATHERED + (_LOG_UNIT - 1)) // _LOG_UNIT)),
             *_end_ladder(POINT[_SLOT]),
-            Set(_SCALAR, 1),
+            Set(_PRODUCT, 1),
             Set(_GATHERED, 0),
         )
         climb, end = (Loop("i", 0, Var("bits"), turn, downwards=True),), (If(_GATHERED, gathered),)

@@ -3,16 +3,18 @@
 from dataclasses import dataclass
 
 from ..formulas import fractions, montgomery
-from ..ir.numbers import Number, Secret, Var
+from ..ir.numbers import Number, Secret, Var, less
 from ..ir.program import Procedure
-from ..ir.statements import Call, Copy, Declassify, Draw, Set, Statement, Test, While, apply
+from ..ir.statements import Call, Copy, Declassify, Draw, Fetch, Set, Statement, Test, While, apply
 from ..ir.trace import trace
 from .isogeny import CURVE
+from .multiples import ZERO_AND_ONE
 from .twins import LINK, Twins
 
 # Elligator's points are uniform to within about 1 / sqrt(p), and a small field has curves where they miss
 # some torsion altogether.
 _LEAST_ELLIGATOR_BITS = 128
+_MOST_TRIES = 200  # a curve that was never validated may have become one without points
 
 PARAMETER = LINK[3]
 
@@ -60,7 +62,8 @@ class Sampling:
 
         x = 0 stands for (0, 0) and infinity, on both sides: that makes the points' odd parts uniform.
         """
-        missing, found, again = Secret("missing_sides"), Secret("found_sides"), Var("again")
+        missing, found = Secret("missing_sides"), Secret("found_sides")
+        again, tries = Var("again"), Var("tries")
         attempt = (
             Draw(_FIRST),
             apply(_Y_SQUARED, _SECOND, _FIRST, _A),
@@ -70,6 +73,12 @@ class Sampling:
             *(s for side in (0, 1) for s in self.twins.put(_SLOT, _FIRST, side, found >> side & 1)),
             Set(missing, missing ^ found),
             Declassify(again, missing, usually=0),
+            Set(tries, tries + 1),
         )
-        start = apply(_COEFFICIENT, _A, CURVE), *self.twins.fill(_SLOT, _A), Set(missing, 3), Set(again, 1)
-        return *start, While(again, attempt)
+        start = (
+            Fetch(_FIRST, ZERO_AND_ONE, 1, 0),
+            *self.twins.fill(_SLOT, _FIRST),
+            apply(_COEFFICIENT, _A, CURVE),
+        )
+        counters = Set(missing, 3), Set(again, 1), Set(tries, 0)
+        return *start, *counters, While(again * less(tries, _MOST_TRIES), attempt)

@@ -48,6 +48,12 @@ class Validation:
         """Uses point[0]. The stream must have been seeded."""
         return Reveal(), Call("check_curve"), Reveal()
 
+    def orbit(self) -> tuple[Statement, ...]:
+        """With all its 2-torsion, a Montgomery curve or its twist has a multiple of 8 points."""
+        failure = Failure.ORBIT if self.p % 8 == 7 else Failure.ORDINARY
+        check = _DISCRIMINANT, Test(_SQUARE, LINK[0], 0, "square"), Require(1 - _SQUARE, failure)
+        return check * (self.p % 8 == 7 or self.trials > 1)
+
     @property
     def entry(self) -> Procedure:
         body = ir.Seed("seed"), *self.load("a"), *self.check()
@@ -75,8 +81,5 @@ class Validation:
             Require(_AT_ORIGIN | _KILLED & 1 - _ZERO, Failure.ORDINARY),
             Reveal(),
         )
-        # With all its 2-torsion, a Montgomery curve or its twist has a multiple of 8 points.
-        failure = Failure.ORBIT if self.p % 8 == 7 else Failure.ORDINARY
-        orbit = _DISCRIMINANT, Test(_SQUARE, LINK[0], 0, "square"), Require(1 - _SQUARE, failure)
-        body = ir.Loop("trial", 0, self.trials, trial), *orbit * (self.p % 8 == 7 or self.trials > 1)
+        body = ir.Loop("trial", 0, self.trials, trial), *self.orbit()
         return (Procedure("check_curve", "Requires that p + 1 kills a random point.", (), body),)

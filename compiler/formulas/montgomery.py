@@ -19,6 +19,11 @@ def discriminant(curve: Curve) -> Pair:
     return Pair(curve.a * (curve.a - curve.c), curve.c)
 
 
+def append_bit(number: Affine, bit: Affine) -> Affine:
+    """One turn of Horner's rule, which makes an element of a seed."""
+    return Affine((2 * number.x + bit.x) * bit.one, bit.one)
+
+
 def elligator(a: Point, u: Affine) -> tuple[Point, Point]:
     """A / (u^2 - 1) and -u^2 times that. Unless A = 0, one is on the curve and the other on its twist."""
     squared = u.x.square()
