@@ -150,5 +150,6 @@ def test_the_search_finds_the_least_seed(ways):
 
 def test_the_search_has_an_end(monkeypatch):
     spec = replace(SEEDED, bounds=(1, 1))  # so that no other test gets this program
-    monkeypatch.setattr("isogc.schemes.dctidh_seeds._SEARCHED_SEEDS", torsion_seed(spec, 0))
-    assert run(spec, (1, False), "find_seed", [call(spec, 0)]) == [Failure.SEED]
+    a = max((action(spec, 0, key) for key in all_keys(spec)), key=lambda a: torsion_seed(spec, a))
+    monkeypatch.setattr("isogc.schemes.dctidh_seeds._SEARCHED_SEEDS", torsion_seed(spec, a))
+    assert run(spec, (1, False), "find_seed", [call(spec, a)]) == [Failure.SEED]

@@ -34,7 +34,7 @@ class Sampling:
 
     def map(self, slot: Number) -> Call:
         """Elligator's twins for the u in PARAMETER, or u and -u where A = 0."""
-        return Call("elligator", (slot,))
+        return Call("map_to_twins", (slot,))
 
     @property
     def procedures(self) -> tuple[Procedure, ...]:
@@ -53,7 +53,7 @@ class Sampling:
         large = self.p.bit_length() >= _LEAST_ELLIGATOR_BITS
         draw = (Draw(PARAMETER), self.map(_SLOT)) if large else self._directly()
         return (
-            Procedure("elligator", "A point of the curve and one of its twist.", ("slot",), elligator),
+            Procedure("map_to_twins", "A point of the curve and one of its twist.", ("slot",), elligator),
             Procedure("draw_twins", "Random points of the curve and of its twist.", ("slot",), draw),
         )
 
