@@ -28,9 +28,9 @@ def spec_of(settings, style):
 
 
 @cache
-def program_of(spec, ways, instances=1, method=METHODS[0]):
+def program_of(spec, ways, instances=1, method=METHODS[0], **sharing):
     """Cheap evaluations make for deep strategies."""
-    scheme = Csidh(spec, ways, batched=instances > 1, most_kept=3)
+    scheme = Csidh(spec, ways, batched=instances > 1, most_kept=3, **sharing)
     units = (Unit(b, ell, 0, 20, (9, 12, 15, 18)) for ell, b in zip(spec.primes, spec.bounds, strict=True))
     return scheme.program(plan_action(Prices(tuple(units), 300, instances), (method,)).rounds)
 
@@ -67,6 +67,18 @@ def test_deep_strategies_and_elligator(settings, style, ways):
     spec = spec_of(settings, style)
     key = random_key(spec, Random(ways))
     assert run(spec, program_of(spec, ways), [(0, key)], "action")[0] == [action(spec, 0, key)]
+
+
+@pytest.mark.parametrize("ways", [1, 4])
+@pytest.mark.parametrize("style", STYLES)
+def test_tasks_share_fresh_twins_and_isogenies(style, ways):
+    spec = spec_of("primes = [3, 7, 61, 131]  cofactor = 84  bounds = 2", style)
+    program, key = (
+        program_of(spec, ways, tasks=2, parts_twins=style != "one_point"),
+        random_key(spec, Random(2)),
+    )
+    assert program.cores == 2
+    assert run(spec, program, [(0, key)])[0] == [action(spec, 0, key)]
 
 
 @pytest.mark.parametrize("method", METHODS)

@@ -1,17 +1,19 @@
 """Fits a class-group action's scheme to each backend, for one call and for a batch."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 from typing import Any
 
 from ..backends.c_library import STACK_LIMIT, Code
+from ..backends.latency import Latency
 from ..backends.layout import Layout, Shape
 from ..backends.memory import memory_needed
 from ..backends.select import Target, backends_up_to, choose_layout
 from ..frontend.action import ActionSpec
+from ..passes.bounds import Overflow
 from ..planner.csidh.prices import Event
 from ..planner.csidh.search import METHODS
-from ..schemes.action import Action
+from ..schemes.action import Action, Body
 from .action_plans import Planned, Priced
 
 _STACK_MARGIN = 6144  # for the plan's own integers, and the C around the program
@@ -45,12 +47,40 @@ def _plans(
 
 
 def priced(kind: type[Action], spec: ActionSpec, backend: type[Layout], batched: bool = False) -> Priced:
+    """A batch spreads its groups over the cores, so only one call has tasks."""
     shape = Shape(parts=1, batched=batched)
     scheme = kind(spec, backend.ways_for(shape), batched)
-    active = [unit for unit, turns in enumerate(scheme.turns) if turns]
-    hot, _ = scheme.work_of(Event("step", active[len(active) // 2], 1))
-    scheme, sketch = _within_the_stack(scheme, choose_layout(backend, spec.p, shape, scheme.sketch(), hot))
+    sketch = choose_layout(backend, spec.p, shape, scheme.sketch(), _typical_step(scheme))
+    scheme, sketch = _within_the_stack(scheme, sketch)
+    if spec.cores > 1 and not batched:
+        scheme, sketch = _on_cores(scheme, sketch)
     return Priced(scheme, sketch, spec.costs if backend.vector == spec.vector and not batched else None)
+
+
+def _typical_step(scheme: Action) -> Body:
+    active = [unit for unit, turns in enumerate(scheme.turns) if turns]
+    return scheme.work_of(Event("step", active[len(active) // 2], min(scheme.most_kept, 2)))[0]
+
+
+def _on_cores(scheme: Action, sketch: Target) -> tuple[Action, Target]:
+    """Takes each way to share the work that saves at least a tenth of its time."""
+
+    def pays(shared: Action, work: Callable[[Action], Body]) -> tuple[Action, Target]:
+        try:
+            fitted, target = _within_the_stack(shared, Target.of(sketch.layout, shared.sketch()))
+        except Overflow:
+            return scheme, sketch
+        faster = 10 * Latency(target).cost(*work(fitted)) < 9 * Latency(sketch).cost(*work(scheme))
+        return (fitted, target) if faster else (scheme, sketch)
+
+    if scheme.twins:
+        scheme, sketch = pays(replace(scheme, parts_twins=True), lambda each: each.work_of(Event("fresh"))[0])
+    while scheme.tasks < scheme.spec.cores:
+        tasks = min(2 * scheme.tasks, scheme.spec.cores)
+        scheme, sketch = pays(replace(scheme, tasks=tasks), _typical_step)
+        if scheme.tasks < tasks:
+            break
+    return scheme, sketch
 
 
 def _within_the_stack(scheme: Action, sketch: Target) -> tuple[Action, Target]:

@@ -7,6 +7,7 @@ from functools import cached_property
 from typing import Any
 
 from ..backends.costs import merge_costs
+from ..backends.latency import Latency
 from ..backends.select import Target
 from ..frontend.spec import Costs
 from ..passes.rounds import Pass
@@ -43,6 +44,11 @@ class Priced:
     @cached_property
     def prices(self) -> Prices:
         costs = Counter({event: self.sketch.work_of(tally).cost for event, tally in self.tallies.items()})
+        if self.sketch.program.cores > 1:
+            latency = Latency(self.sketch)
+            for event in self.tallies:
+                done, saved = self.scheme.work_of(event)
+                costs[event] = latency.cost(*done) - latency.cost(*saved)
         units = tuple(
             Unit(
                 turns,

@@ -13,7 +13,7 @@ from functools import cached_property
 from ..algorithms import velu
 from ..algorithms.isogeny import CURVE, KERNEL
 from ..algorithms.multiples import Multiples
-from ..algorithms.rounds import FOLLOW_PLAN, chosen, plan_procedures, plan_sizes
+from ..algorithms.rounds import FOLLOW_PLAN, chosen, plan_procedures, plan_sizes, taking
 from ..algorithms.sampling import Sampling
 from ..algorithms.tries import Tries
 from ..algorithms.twins import POINT
@@ -37,11 +37,15 @@ AT_INFINITY = Secret("zero")
 Body = tuple[Statement, ...]
 
 _UNIT, _LEVEL, _K = Var("unit"), Var("level"), Var("k")
+_PARTED = ir.Cell("parted", scope="common")  # the twins, and their curve
 
 
 @dataclass(frozen=True)
 class Action(ABC):
-    """A unit is a prime or a batch of primes. `rows` limits the isogenies' own cells."""
+    """A unit is a prime or a batch of primes. `rows` limits the isogenies' own cells.
+
+    `tasks` share each isogeny. With `parts_twins`, each of the fresh twins is cleared by a task of its own.
+    """
 
     spec: ActionSpec
     ways: int
@@ -49,6 +53,8 @@ class Action(ABC):
     most_kept: int = MOST_KEPT
     rows: int | None = None
     weights: Weights = field(default_factory=Weights)
+    tasks: int = 1
+    parts_twins: bool = False
 
     @property
     @abstractmethod
@@ -138,6 +144,7 @@ class Action(ABC):
             real=REAL if self.has_dummies else 1,
             rows=self.rows,
             weights=self.weights,
+            tasks=self.tasks,
         )
 
     def program(self, plan: Rounds) -> Program:
@@ -154,7 +161,7 @@ class Action(ABC):
             *self._entries(tries, validation),
             action_rehearsal(spec.p, multiples, self.isogenies, self.turns),
         )
-        sizes = ("point", self.point_cells), *self.sizes, *multiples.sizes, *tries.sizes
+        sizes = ("point", self.point_cells), ("parted", 3), *self.sizes, *multiples.sizes, *tries.sizes
         return prune(Program(procedures, (*sizes, *plan_sizes(plan), *self.isogenies.array_sizes), self.ways))
 
     def sketch(self) -> Program:
@@ -171,10 +178,8 @@ class Action(ABC):
 
     def _common_work(self, event: Event) -> Body:
         """Of a descent or a step, or of fresh points before any prime is spared."""
-        multiples = self.multiples
         if event.kind == "fresh":
-            primes = (multiples.times(index, guarded=0) for index in range(len(self.spec.primes)))
-            return *self._draw(), *self._multiplied(multiples.times_cofactor()), *self._multiplied(*primes)
+            return Loop("k", 0, len(self.turns), (ir.Set(taking(_K), 0),)), Call("begin", (0,))
         if event.kind == "descend":
             return self._descend(1, (Call("remove_prime", (self.stride, event.unit)),))
         return self._isogeny(event.unit, event.kept)
@@ -183,12 +188,30 @@ class Action(ABC):
         alone = self.multiples.pick(POINT[0], 0, 0) * (not self.twins and self.ways > 1)
         return Sampling(self.spec.p, self.multiples).draw(0), *alone
 
-    def _multiplied(self, *factors: Statement) -> Body:
-        return self.multiples.begin(0, 0, int(self.twins)), *factors, self.multiples.end()
+    def _multiplied(self, *factors: Statement, alone: bool = False) -> Body:
+        return self.multiples.begin(0, 0, int(self.twins and not alone)), *factors, self.multiples.end()
+
+    def _cleared(self, side: Number | None) -> Body:
+        cofactor = self._multiplied(self.multiples.times_cofactor(), alone=side is not None)
+        return *cofactor, *self._multiplied(*self._clear(side), alone=side is not None)
 
     def _begin(self) -> Body:
-        cofactor = self._multiplied(self.multiples.times_cofactor())
-        return *self._draw(), *cofactor, *self._multiplied(*self._clear(None))
+        if not self.parts_twins:
+            return *self._draw(), *self._cleared(None)
+        return (
+            *self._draw(),
+            *(s for side in (0, 1) for s in self.multiples.pick(_PARTED[side], 0, side)),
+            Copy(_PARTED[2], CURVE),
+            ir.Fork(2, Call("clear_side", (Var("count"),))),
+            Copy(CURVE, _PARTED[2]),
+            *self.multiples.fill(0, _PARTED[0]),
+            *self.multiples.put(0, _PARTED[1], 1),
+        )
+
+    def _clear_side(self) -> Procedure:
+        own = _PARTED[Var("side")]
+        body = Copy(CURVE, _PARTED[2]), Copy(POINT[0], own), *self._cleared(Var("side")), Copy(own, POINT[0])
+        return Procedure("clear_side", "One of the fresh twins, as a task.", ("side", "count"), body)
 
     def _remove(self, slot: Number, unit: Number, other: int = 0) -> Body:
         """Multiplies the one of the twins that holds the prime, or the other one."""
@@ -223,6 +246,7 @@ class Action(ABC):
         attempt = tries.attempt(_UNIT, FINE, self._isogeny(_UNIT, _LEVEL), (Loop("k", 0, _LEVEL, drop),))
         return (
             Procedure("remove_prime", "Takes a prime out of a level's order.", ("slot", "unit"), remove),
+            *([self._clear_side()] if self.parts_twins else []),
             Procedure("begin", "Fresh points, each with only its own kernels.", ("count",), self._begin()),
             Procedure("descend", "A level from the one below.", ("level", "first", "stop"), descend),
             Procedure("step", "Tries one isogeny.", ("unit", "level"), self._test(_UNIT, _LEVEL) + attempt),
