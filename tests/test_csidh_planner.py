@@ -18,7 +18,7 @@ from isogc.ir.numbers import Integers, Secret, Var, less
 from isogc.ir.program import Procedure, Program
 from isogc.planner.csidh.chances import CERTAIN, chances, tolerances
 from isogc.planner.csidh.expectation import ONCE, expected_events
-from isogc.planner.csidh.key_bounds import knapsack
+from isogc.planner.csidh.key_bounds import Knapsack
 from isogc.planner.csidh.order import assignment, best_order, best_round, cheapest_exchange
 from isogc.planner.csidh.prices import Prices, Unit
 from isogc.planner.csidh.search import METHODS, plan_action
@@ -193,5 +193,5 @@ def test_the_knapsack_is_close_to_the_cheapest(keys):
         return sum(rate * bound for rate, bound in zip(rates, bounds, strict=True))
 
     enough = [bounds for bounds in product(range(5), repeat=4) if prod(choices[b] for b in bounds) >= keys]
-    assert (found := knapsack(costs, choices, keys)) in enough
+    assert (found := Knapsack(costs, choices, keys).solve()) in enough
     assert cost(found) <= 1.1 * min(map(cost, enough))

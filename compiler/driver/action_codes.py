@@ -5,7 +5,6 @@ from dataclasses import replace
 from typing import Any
 
 from ..backends.c_library import STACK_LIMIT, Code
-from ..backends.latency import Latency
 from ..backends.layout import Layout, Shape
 from ..backends.memory import memory_needed
 from ..backends.select import Target, backends_up_to, choose_layout
@@ -51,10 +50,9 @@ def priced(kind: type[Action], spec: ActionSpec, backend: type[Layout], batched:
     shape = Shape(parts=1, batched=batched)
     scheme = kind(spec, backend.ways_for(shape), batched)
     sketch = choose_layout(backend, spec.p, shape, scheme.sketch(), _typical_step(scheme))
-    scheme, sketch = _within_the_stack(scheme, sketch)
-    if spec.cores > 1 and not batched:
-        scheme, sketch = _on_cores(scheme, sketch)
-    return Priced(scheme, sketch, spec.costs if backend.vector == spec.vector and not batched else None)
+    given = spec.costs if backend.vector == spec.vector and not batched else None
+    alone = _within_the_stack(Priced(scheme, sketch, given))
+    return _on_cores(alone) if spec.cores > 1 and not batched else alone
 
 
 def _typical_step(scheme: Action) -> Body:
@@ -62,38 +60,39 @@ def _typical_step(scheme: Action) -> Body:
     return scheme.work_of(Event("step", active[len(active) // 2], min(scheme.most_kept, 2)))[0]
 
 
-def _on_cores(scheme: Action, sketch: Target) -> tuple[Action, Target]:
+def _changed(base: Priced, **changes: Any) -> Priced:
+    scheme = replace(base.scheme, **changes)
+    return Priced(scheme, Target.of(base.sketch.layout, scheme.sketch()), base.given)
+
+
+def _on_cores(best: Priced) -> Priced:
     """Takes each way to share the work that saves at least a tenth of its time."""
 
-    def pays(shared: Action, work: Callable[[Action], Body]) -> tuple[Action, Target]:
+    def better(work: Callable[[Action], Body], **changes: Any) -> Priced:
         try:
-            fitted, target = _within_the_stack(shared, Target.of(sketch.layout, shared.sketch()))
+            shared = _within_the_stack(_changed(best, **changes))
         except Overflow:
-            return scheme, sketch
-        faster = 10 * Latency(target).cost(*work(fitted)) < 9 * Latency(sketch).cost(*work(scheme))
-        return (fitted, target) if faster else (scheme, sketch)
+            return best
+        after, before = (each.latency.cost(*work(each.scheme)) for each in (shared, best))
+        return shared if 10 * after < 9 * before else best
 
-    if scheme.twins:
-        scheme, sketch = pays(replace(scheme, parts_twins=True), lambda each: each.work_of(Event("fresh"))[0])
-    while scheme.tasks < scheme.spec.cores:
-        tasks = min(2 * scheme.tasks, scheme.spec.cores)
-        scheme, sketch = pays(replace(scheme, tasks=tasks), _typical_step)
-        if scheme.tasks < tasks:
-            break
-    return scheme, sketch
+    if best.scheme.twins:
+        best = better(lambda scheme: scheme.work_of(Event("fresh"))[0], parts_twins=True)
+    tasks = 1
+    while best.scheme.tasks == tasks < best.scheme.spec.cores:
+        tasks = min(2 * tasks, best.scheme.spec.cores)
+        best = better(_typical_step, tasks=tasks)
+    return best
 
 
-def _within_the_stack(scheme: Action, sketch: Target) -> tuple[Action, Target]:
+def _within_the_stack(base: Priced) -> Priced:
     """Gives up kept points and the isogenies' tables, as far as the stack's limit asks and speed allows."""
-    layout, excess = (
-        sketch.layout,
-        memory_needed([sketch], scheme.spec.cores).stack + _STACK_MARGIN - STACK_LIMIT,
-    )
+    scheme, sketch = base.scheme, base.sketch
+    excess = memory_needed([sketch], scheme.spec.cores).stack + _STACK_MARGIN - STACK_LIMIT
     if excess <= 0:
-        return scheme, sketch
-    rows, kept = scheme.isogenies.rows_used + excess // -layout.row_bytes, scheme.most_kept
+        return base
+    rows, kept = scheme.isogenies.rows_used + excess // -sketch.layout.row_bytes, scheme.most_kept
     while kept > _LEAST_KEPT and rows < _GOOD_ROWS + kept * scheme.stride:
         rows, kept = rows + scheme.stride, kept - 1
     least = _GOOD_ROWS + kept * scheme.stride if scheme.batched and rows < _GOOD_ROWS else 0
-    scheme = replace(scheme, most_kept=kept, rows=max(rows, least))
-    return scheme, Target.of(layout, scheme.sketch())
+    return _changed(base, most_kept=kept, rows=max(rows, least))

@@ -7,7 +7,7 @@ from functools import cached_property
 from typing import Any
 
 from ..backends.costs import merge_costs
-from ..backends.latency import Latency
+from ..backends.latency import FORK_COST, Latency
 from ..backends.select import Target
 from ..frontend.spec import Costs
 from ..passes.rounds import Pass
@@ -18,6 +18,8 @@ from ..planner.csidh.prices import Event, Prices, Unit
 from ..planner.csidh.search import METHODS, Plan
 from ..schemes.action import Action
 from .library import layout_report
+
+_FORK_SYNCS = 4
 
 
 @dataclass(frozen=True)
@@ -42,13 +44,23 @@ class Priced:
         return tallies
 
     @cached_property
+    def latency(self) -> Latency:
+        """A fork takes a few hand-overs, and the spec's `sync` is one."""
+        if not self.given or self.given.sync is None:
+            return Latency(self.sketch)
+        built_in = _model(replace(self, given=None).prices)
+        model = merge_costs(built_in, self.given)
+        return Latency(
+            self.sketch, min(_FORK_SYNCS * model.sync * built_in.mul // model.mul, FORK_COST << 12)
+        )
+
+    @cached_property
     def prices(self) -> Prices:
         costs = Counter({event: self.sketch.work_of(tally).cost for event, tally in self.tallies.items()})
         if self.sketch.program.cores > 1:
-            latency = Latency(self.sketch)
             for event in self.tallies:
                 done, saved = self.scheme.work_of(event)
-                costs[event] = latency.cost(*done) - latency.cost(*saved)
+                costs[event] = self.latency.cost(*done) - self.latency.cost(*saved)
         units = tuple(
             Unit(
                 turns,
@@ -66,19 +78,25 @@ class Priced:
         return Planned(self, self.scheme.plan(self.prices, methods))
 
 
-def _with_costs(prices: Prices, given: Costs) -> Prices:
-    """The result is in the built-in unit, with `mul` as it was."""
+def _model(prices: Prices) -> CostModel:
     typical = next(unit for unit in reversed(prices.units) if unit.turns)
     construct, *pushes = typical.steps
-    built_in = CostModel(typical.descend, tuple(max(cost - construct, 1) for cost in pushes), construct, 1)
+    evals = tuple(max(cost - construct, 1) for cost in pushes)
+    return CostModel(typical.descend, evals, construct, FORK_COST // _FORK_SYNCS)
+
+
+def _with_costs(prices: Prices, given: Costs) -> Prices:
+    """The result is in the built-in unit, with `mul` as it was."""
+    built_in = _model(prices)
     model = merge_costs(built_in, given)
-    evals = list(zip(model.batch_costs(len(pushes))[1:], built_in.eval, strict=True))
+    pushes = model.batch_costs(len(built_in.eval))[1:] if given.eval else model.eval
+    evals = list(zip(pushes, built_in.eval, strict=True))
 
     def scaled(cost: int, new: int, old: int) -> int:
         return min(cost * new * built_in.mul // (old * model.mul), cost << 12)
 
     def rescaled(unit: Unit) -> Unit:
-        start = scaled(unit.steps[0], model.construct, construct)
+        start = scaled(unit.steps[0], model.construct, built_in.construct)
         extras = (
             scaled(cost - unit.steps[0], *ratio) for cost, ratio in zip(unit.steps[1:], evals, strict=True)
         )
