@@ -103,24 +103,21 @@ def backends_from(arguments: argparse.Namespace, specs: Sequence[Spec]) -> list[
 
 
 def functions_from(
-    arguments: argparse.Namespace, specs: Sequence[Spec], fits: Callable[["Function"], bool] = lambda _: True
+    arguments: argparse.Namespace,
+    specs: Sequence[Spec],
+    fits: Callable[["Function"], bool] = lambda _: True,
+    minor: bool = False,
 ) -> list[tuple[Spec, list["Function"]]]:
-    """Each block with those of its functions that --function names: by default, all but the minor ones."""
+    """Each block with those of its functions that --function names: by default all, or all but the minor."""
     from ..tools.kinds import describe
 
     offered = {spec: list(filter(fits, describe(spec).functions)) for spec in specs}
-    known = [function for functions in offered.values() for function in functions]
+    known, asked = [function for functions in offered.values() for function in functions], arguments.function
     symbols = {function.symbol for function in known}
-    check_names(
-        [name for name in arguments.function if name not in symbols], [f.name for f in known], "function"
-    )
+    check_names([name for name in asked if name not in symbols], [f.name for f in known], "function")
 
     def wanted(function: "Function") -> bool:
-        return (
-            bool({function.name, function.symbol} & {*arguments.function})
-            if arguments.function
-            else not function.minor
-        )
+        return function.name in asked or function.symbol in asked if asked else minor or not function.minor
 
     return [(spec, chosen) for spec in specs if (chosen := list(filter(wanted, offered[spec])))]
 

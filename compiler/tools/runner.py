@@ -35,7 +35,7 @@ class CrashError(WrongResultError):
     def __init__(self, status: int, log: str) -> None:
         cause = signal.strsignal(-status) if status < 0 else f"exit status {status}"
         super().__init__(f"the compiled code stopped: {cause}\n{log}".rstrip())
-        self.status, self.log = status, log
+        self.status, self.cause, self.log = status, cause, log
 
 
 @dataclass(frozen=True)
@@ -104,6 +104,9 @@ class Runner:
         return self
 
     def __exit__(self, *_: object) -> None:
+        self.stop()
+
+    def stop(self) -> None:
         self._process.kill()
         with suppress(BrokenPipeError), self._log, self._process:
             pass

@@ -1,0 +1,53 @@
+"""isogc check: evidence that a library is right and constant time, with this machine's compilers."""
+
+from collections.abc import Callable, Sequence
+from concurrent.futures import Future, ThreadPoolExecutor
+from dataclasses import dataclass
+from threading import Event
+
+from ...driver import Library
+from .builds import Build
+from .gaps import gaps
+from .session import Result, run_build
+from .trials import Trial, make_trials
+
+
+@dataclass(frozen=True)
+class Report:
+    results: list[Result]
+    unchecked: list[str]
+
+
+@dataclass(frozen=True)
+class Options:
+    seed: int = 0
+    seconds: float = 30  # for each build to run, and for the oracle
+    jobs: int = 1
+
+
+def check_library(
+    library: Library,
+    functions: Sequence[str],
+    builds: Sequence[Build],
+    options: Options,
+    on_result: Callable[[Result], object] = lambda _: None,
+) -> Report:
+    """Builds compile while the oracle works."""
+    trials: Future[list[Trial]] = Future()
+    stop, results = Event(), []
+    pool = ThreadPoolExecutor(options.jobs)
+    try:
+        running = [
+            pool.submit(run_build, build, library, trials.result, options.seconds, stop) for build in builds
+        ]
+        made, unsolved = make_trials(library, functions, options.seed, options.seconds)
+        trials.set_result(made)
+        for future in running:
+            results.append(future.result())
+            on_result(results[-1])
+    finally:
+        stop.set()
+        trials.cancel()
+        pool.shutdown(cancel_futures=True)
+    unchecked = [f"some extreme inputs of {', '.join(unsolved)}: the oracle ran out of time"] * bool(unsolved)
+    return Report(results, [*gaps(library, builds, results), *unchecked])

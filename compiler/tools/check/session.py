@@ -1,0 +1,194 @@
+"""Compiles one build of a library, and puts it through the trials."""
+
+import sys
+import time
+from collections.abc import Callable, Sequence
+from contextlib import ExitStack
+from dataclasses import dataclass, field
+from threading import Event
+from typing import Literal
+
+from ...backends.c_backend import runtime_source
+from ...driver import Library
+from ...ir.statements import Failure
+from .. import cache
+from ..errors import WrongResultError
+from ..kinds import Case, Outcome
+from ..programs import Program, library_sources
+from ..runner import CrashError, Reply, Request, Runner
+from ..toolchain import Compiler, ToolchainError
+from . import claims
+from .builds import FOUND, Build, has_ifma, is_clang
+from .trials import Trial, all_functions
+
+_EMULATION_COST = 30  # about how many times as long an emulated multiply takes
+_HANG_SECONDS, _HANG_SECONDS_PER_MULTIPLY = 20, 1e-7  # a hundred times what a native call needs
+_FINDINGS = {
+    "bounds": "breaks a bound",
+    "sanitizers": "has undefined behaviour",
+    "valgrind": "has a branch or an address that depends on a secret",
+    "msan": "has a branch or an address that depends on a secret",
+}
+
+
+@dataclass
+class Result:
+    """`partial` found no fault, but left some essential call unfinished. `skipped` could not run at all."""
+
+    build: str
+    status: Literal["passed", "partial", "failed", "skipped"] = "passed"
+    compiler: str | None = None
+    backends: list[str] = field(default_factory=list)
+    emulated: bool = False  # whether ifma's instructions were
+    calls: int = 0
+    cores: int = 1
+    unfinished: list[str] = field(default_factory=list)
+    reason: str | None = None
+    log: str | None = None
+    claims: int | None = None
+
+
+def run_build(
+    build: Build, library: Library, trials: Callable[[], Sequence[Trial]], seconds: float, stop: Event
+) -> Result:
+    try:
+        compiler = build.compiler()
+    except ToolchainError as error:
+        return Result(build.name, "skipped", reason=str(error))
+    emulated = "-DISOGC_EMULATE" in build.flags or not (build.checker == "native" or has_ifma(compiler))
+    result = Result(build.name, compiler=compiler.version(), emulated=emulated)
+    flags = [
+        *build.flags,
+        *["-DISOGC_EMULATE"] * emulated,
+        *["-fopenmp"] * _has_threads(build, library, compiler),
+    ]
+    try:
+        program = _compile(build, library, compiler, flags)
+    except ToolchainError as error:
+        if build.checker == "native":
+            raise
+        result.status, result.reason, result.log = "failed", "the library does not compile", str(error)
+        return result
+    with ExitStack() as stack:
+        _Session(build, library, lambda: stack.enter_context(build.runner(program)), result).run(
+            trials(), seconds, stop
+        )
+    return result
+
+
+def _has_threads(build: Build, library: Library, compiler: Compiler) -> bool:
+    """The taint checkers find fault with clang's OpenMP library itself."""
+    suits = build.checker != "bounds" and not (build.follows_secrets and is_clang(compiler))
+    return library.assembly.spec.cores > 1 and suits and compiler.has_openmp()
+
+
+def _compile(build: Build, library: Library, compiler: Compiler, flags: Sequence[str]) -> Program:
+    functions, prelude, additions = [*all_functions(library)], "", runtime_source("tools/rehearse.h")
+    if build.checker == "bounds":
+        prelude, additions = claims.PRELUDE, additions + claims.claims_source(library)
+    if build.checker == "valgrind":
+        prelude = runtime_source("tools/valgrind_adx.h")
+    extra = [claims.COUNT_CLAIMS] * (build.checker == "bounds")
+    name = library.assembly.spec.name
+    sources = library_sources(name, library.files, [*functions, *extra], prelude=prelude, additions=additions)
+    return Program(cache.compiled(sources.files, compiler, flags), sources)
+
+
+class _Session:
+    def __init__(self, build: Build, library: Library, start: Callable[[], Runner], result: Result) -> None:
+        self.build, self.library, self.start, self.result = build, library, start, result
+        self.runner = start()
+
+    def run(self, trials: Sequence[Trial], seconds: float, stop: Event) -> None:
+        result, doing = self.result, "the library"
+        try:
+            names = (code.single.layout.name for code in self.library.assembly.codes)
+            result.backends = [name for name in names if self.runner.can_run(name)]
+            processors = max(1, self.runner.processors())
+            due = [t for t in trials if t.backend in result.backends and (t.cores == 1 or processors > 1)]
+            # Cheap calls go first, so that the time which they leave goes to the dear ones.
+            due.sort(key=lambda trial: (self._is_spare(trial), self._cost(trial)))
+            essential, deadline = sum(trial.essential for trial in due), time.monotonic() + seconds
+            for trial in due:
+                doing = f"{trial.function.name} on {trial.backend}" + f" with {trial.cores} cores" * (
+                    trial.cores > 1
+                )
+                left = deadline - time.monotonic()
+                if stop.is_set() or (self._is_spare(trial) and (left <= 0 or self.build.follows_secrets)):
+                    break
+                if not self._try(trial, left / max(1, essential)) and trial.essential:
+                    result.status, result.unfinished = (
+                        "partial",
+                        [*dict.fromkeys((*result.unfinished, doing))],
+                    )
+                essential -= trial.essential
+            if self.build.checker == "bounds":
+                (count,) = self.runner.call(
+                    Request(claims.COUNT_CLAIMS, [Case(())], result.backends[-1])
+                ).buffers
+                result.claims = int.from_bytes(count, sys.byteorder)
+        except CrashError as crash:
+            finding = _FINDINGS.get(self.build.checker) if crash.status == FOUND else None
+            result.status, result.log = "failed", crash.log or None
+            result.reason = f"{doing} {finding or f'crashed ({crash.cause})'}"
+        except WrongResultError as error:
+            result.status, result.reason, result.log = (
+                "failed",
+                f"{doing} {error}",
+                "\n".join(getattr(error, "__notes__", ())) or None,
+            )
+
+    def _is_spare(self, trial: Trial) -> bool:
+        """Whether it may be left out. A leak shows whichever way its branch goes, so one input finds it."""
+        return not trial.essential and self.build.checker != "native"
+
+    def _cost(self, trial: Trial) -> float:
+        return trial.multiplies * (_EMULATION_COST if self.result.emulated and trial.backend == "ifma" else 1)
+
+    def _try(self, trial: Trial, seconds: float) -> bool:
+        """Whether the call finished in time."""
+        cases = [case for case, _ in trial.solved]
+        request = Request(trial.function, cases, trial.backend, trial.cores, seed=self.result.calls)
+        is_native = self.build.checker == "native"
+        limit = (
+            _HANG_SECONDS + _HANG_SECONDS_PER_MULTIPLY * trial.multiplies if is_native else max(1, seconds)
+        )
+        try:
+            reply = self.runner.call(request, limit)
+        except TimeoutError:
+            if is_native:
+                raise WrongResultError(f"does not finish in {limit:.0f} seconds") from None
+            self.runner.stop()
+            self.runner = self.start()
+            return False
+        _judge(trial, request, reply)
+        self.result.calls, self.result.cores = self.result.calls + 1, max(self.result.cores, reply.cores)
+        return True
+
+
+def _judge(trial: Trial, request: Request, reply: Reply) -> None:
+    function, count = trial.function, len(trial.solved)
+    for (case, expected), outcome in zip(trial.solved, reply.outcomes, strict=True):
+        if not function.is_right(outcome, expected):
+            error = WrongResultError("disagrees with big-integer arithmetic")
+            for label, values in (("inputs", case.inputs), ("expected", expected), ("got", outcome)):
+                error.add_note(f"{label}: {_text(values)}")
+            raise error
+    failed = [at for at, outcome in enumerate(reply.outcomes) if isinstance(outcome, Failure)]
+    if bool(reply.status) != bool(failed):
+        raise WrongResultError("returns a status that its instances do not have")
+    for parameter, before, after in zip(function.parameters, request.buffers, reply.buffers, strict=True):
+        size = parameter.codec.size
+        for at in range(count) if parameter.role == "in" else failed:
+            if before[at * size : (at + 1) * size] != after[at * size : (at + 1) * size]:
+                raise WrongResultError(
+                    f"writes to {parameter.name}{' on an error' * (parameter.role != 'in')}"
+                )
+
+
+def _text(value: Outcome | bytes | int | None) -> str:
+    if isinstance(value, Failure):
+        return f"the error {value.name}"
+    if isinstance(value, tuple):
+        return f"({', '.join(map(_text, value))})"
+    return "a legal key" if value is None else value.hex() if isinstance(value, bytes) else str(value)
