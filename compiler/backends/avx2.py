@@ -2,91 +2,148 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
-from typing import Self
+from functools import cached_property
 
 from ..passes.bounds import Bound, Operand, Overflow
+from .avx2_strips import Strips, centred_limbs
 from .c_constants import Constant, Define, Function, Table
 from .c_karatsuba import collect_function, karatsuba_constants
 from .layout import Layout, Shape
-from .modulus import Modulus, polynomial_moduli
 
-_RADIXES = range(30, 23, -1)
-_BLOCKS = (1, 2, 3, 4, 6, 8, 9)
-_LONGEST_LEAF = 11
 _REGISTER_LEAF = 7  # both factors of a leaf this long stay in registers
-_MOST_UNROLLED_PRODUCTS = 330  # in one reduction
 _MOST_UNROLLED_STEP = 330
 _INT32 = 1 << 31
 
 
 @dataclass(frozen=True)
 class Avx2(Layout):
+    """Each of Karatsuba's leaves may be halved again, depth first. Zeros fill the last block."""
+
+    halvings: int = 0
+    by_strips: bool = False
+
     name = "avx2"
     vector = 4
     rows_are_factors = False
-    frame_leaves = 6
     limb_type = "int32_t"
-    sources = ("fp_avx2/vector.h", "fp_avx2/reduce.h", "fp_avx2/steps.h", "lanes.h")
     condition = "RT_X86"
 
     @classmethod
-    def candidates(cls, p: int, shape: Shape) -> Iterator[Self]:
-        for modulus in (Modulus((p + 1,)), *polynomial_moduli(p, (2, 3, 4, 5, 6, 8))):
-            count, bits = len(modulus.bases), max(modulus.bases).bit_length()
-            for radix in _RADIXES:
-                for blocks in _BLOCKS if count == 1 else (count,):
-                    pieces = blocks // count
-                    fewest = max(-(-(bits - 2) // (radix * pieces)), 1)  # the top limb may run over
-                    for leaf in range(fewest, min(fewest + 1, _LONGEST_LEAF) + 1):
-                        for digits in (leaf * pieces, leaf * pieces + 1):
-                            layout = cls(modulus, radix, leaf * pieces, digits, blocks, shape)
-                            if count == 1 or (layout.zero_limbs and layout._by_columns):
-                                yield layout
+    def candidates(cls, p: int, shape: Shape) -> Iterator[Layout]:
+        from .avx2_search import candidates
+
+        return candidates(p, shape)
+
+    @property
+    def sources(self) -> tuple[str, ...]:
+        names = ("vector", "factors", "leaves", "by_strips" if self.by_strips else "by_columns", "steps")
+        return (*(f"fp_avx2/{name}.h" for name in names), "lanes.h")
+
+    def step_width(self, width: int) -> int:
+        return 1
 
     def limbs_of(self, x: int) -> list[int]:
-        half = 1 << self.radix - 1
-        *lower, top = super().limbs_of(x + sum(half << self.radix * j for j in range(self.limbs - 1)))
-        return [limb - half for limb in lower] + [top]
+        return centred_limbs(x, self.radix, self.limbs)
+
+    @cached_property
+    def strips(self) -> Strips:
+        return Strips(self.p, self.radix, self.limbs, self.digits)
 
     @property
-    def _reduction_products(self) -> int:
+    def _short_limbs(self) -> int:
+        return -(-self.row_limbs // (self.blocks << self.halvings))
+
+    @property
+    def leaf_limbs(self) -> int:
+        return self._short_limbs << self.halvings
+
+    @property
+    def growth(self) -> int:
+        """Limbs in the widest of Karatsuba's sums."""
+        return self.splitting.widest_sum << self.halvings
+
+    @property
+    def _pieces(self) -> int:
+        """Reductions in a step."""
+        return self.shape.parts if self.shape.batched else 1
+
+    @property
+    def step_frame_bytes(self) -> int:
+        """Two factors, a sum's leaves and columns, and the deeper of a long leaf's and a reduction's own."""
+        spread, columns = self.splitting.leaves * self.leaf_limbs, self.coefficients * 2 * self.limbs
+        sums = self._pieces * (2 * spread + columns) * (1 + self.shape.batched)
+        return 32 * (
+            2 * spread + sums + max(4 * self._pieces * self.leaf_limbs * (self.halvings > 0), columns)
+        )
+
+    @cached_property
+    def reduction_products(self) -> int:
+        if self.by_strips:
+            return self.strips.products
         return self.coefficients * self.digits * (len(self.base_limbs[0]) + (not self.zero_limbs))
-
-    @property
-    def _by_columns(self) -> bool:
-        return self._reduction_products <= _MOST_UNROLLED_PRODUCTS
 
     @property
     def _cuts_carries(self) -> bool:
         """Several coefficients have a chain each, and a long base has products to do meanwhile."""
-        return self.coefficients == 1 and self.limbs >= 8 and self.zero_limbs >= 2 and self._by_columns
+        return self.coefficients == 1 and self.limbs >= 8 and self.zero_limbs >= 2 and not self.by_strips
 
     @property
-    def _unrolled(self) -> bool:
-        return self.multiplies(False, 1, 2) <= _MOST_UNROLLED_STEP
+    def slack(self) -> int:
+        """1 if results are less tightly centred than they could be."""
+        return int(self._cuts_carries or (self.by_strips and self.strips.scales_last_pair))
+
+    def _passes(self, square: bool) -> int:
+        return 1 if self.shape.parts == 1 else 1 + self.shape.batched + (not square)
+
+    def _leaf_products(self, square: bool) -> int:
+        short = self._short_limbs
+        products = short * (short + 1) // 2 if square and self.shape.parts == 1 else short**2
+        return self.splitting.leaves * int(3**self.halvings) * self._passes(square) * products
 
     def multiplies(self, square: bool, ways: int, slots: int) -> int:
-        return self.leaf_limbs**2 * self.splitting.leaves * (1 if square else 2) + self._reduction_products
+        return self._leaf_products(square) + self._pieces * self.reduction_products
+
+    def term_multiplies(self, ways: int, slots: int) -> int:
+        return self._leaf_products(False) * (slots if self.shape.batched else 1)
+
+    def _leaves_cost(self, square: bool) -> int:
+        """With the making of the factors."""
+        leaves, short, factors = self.splitting.leaves, self._short_limbs, 2 - square
+        passes = leaves * int(3**self.halvings) * self._passes(square)
+        spills = 4 * max(short - _REGISTER_LEAF, 0) * short * passes // 3
+        if self.shape.parts == 1:
+            spills = 2 * short * passes if square else spills // 2
+        mixing = short * passes * (self._pieces - 1) * (3 if square else 2)
+        halves = (int(3**self.halvings) - (1 << self.halvings)) * short * leaves
+        spreading = factors * self.leaf_limbs * (2 * leaves - self.blocks)
+        halving = halves * (4 * factors + 12 * self._pieces)
+        return 2 * self._leaf_products(square) + spills + mixing + spreading + halving
+
+    @cached_property
+    def _collection_cost(self) -> int:
+        leaves, wrap = self.splitting.leaves, self.modulus.wrap
+        scaling = (wrap.numerator * wrap.denominator).bit_length() - 1
+        sums = 4 * (leaves - self.blocks) + 2 * (leaves > 1) * self.blocks
+        return self.leaf_limbs * (sums + 4 * scaling * (self.coefficients - 1))
+
+    @cached_property
+    def _reduction_cost(self) -> int:
+        carries = self.coefficients * (4 * self.digits + 5 * self.limbs) + 4 * self.row_limbs
+        if self.by_strips:
+            return self._collection_cost + self.strips.cost + carries + 100
+        latency = 8 * (self.digits * (1 if self.zero_limbs else 3) + self.limbs)
+        return self._collection_cost + 2 * self.reduction_products + carries + latency
 
     def step_cost(self, square: bool, ways: int, slots: int) -> int:
-        leaves, leaf = self.splitting.leaves, self.leaf_limbs
-        passes = 1 if square else 2
-        spills = 4 * max(leaf - _REGISTER_LEAF, 0) * leaf * leaves * passes // 3
-        sums = leaf * (
-            (2 * passes + 4) * leaves - (passes + 4) * self.blocks + 2 * (leaves > 1) * self.blocks
-        )
-        scaling = (self.modulus.wrap.numerator * self.modulus.wrap.denominator).bit_length() - 1
-        wraps = 4 * scaling * leaf * (self.coefficients - 1)
-        carries = self.coefficients * (4 * self.digits + 5 * self.limbs)
-        latency = 8 * (self.digits * (1 if self.zero_limbs else 3) + self.limbs)
-        return (
-            2 * self.multiplies(square, ways, slots)
-            + spills
-            + sums
-            + wraps
-            + carries
-            + 4 * self.row_limbs
-            + latency
+        return self._leaves_cost(square) + self._pieces * self._reduction_cost
+
+    def term_cost(self, ways: int, slots: int) -> int:
+        """With a share of the carries that terms of a typical size need."""
+        typical = self.constant + self.constant
+        carries = (self._collection_cost + 16 * self.row_limbs) // max(self._room(typical, self.constant), 1)
+        adding = 4 * self.splitting.leaves * self.leaf_limbs * (self.halvings > 0 or self._pieces > 1)
+        return (self._leaves_cost(False) + self._pieces * (carries + adding)) * (
+            slots if self.shape.batched else 1
         )
 
     def carried(self, bound: Bound) -> Bound:
@@ -100,30 +157,53 @@ class Avx2(Layout):
             raise Overflow
 
     def product(self, left: Operand, right: Operand | None, slot: int) -> Bound:
-        a, b = left.bounds[slot], (right or left).bounds[slot]
-        for factor in (a, -a, b) if right else (a + a, a + -a):
-            widest = self.splitting.widest_sum
-            if widest * factor.low < -_INT32 or widest * max(factor.high, self.top_limb(factor)) >= _INT32:
+        return self._result(left.bounds[slot], right.bounds[slot] if right else None, 1)
+
+    def sum_of_products(self, left: Operand, right: Operand, slot: int, terms: int) -> Bound:
+        return self._result(left.bounds[slot], right.bounds[slot], terms)
+
+    def term_arguments(self, left: Operand, right: Operand) -> tuple[str, ...]:
+        return (str(min(*map(self._room, left.bounds, right.bounds), 1 << 30)),)
+
+    def _result(self, a: Bound, b: Bound | None, terms: int) -> Bound:
+        if self.shape.parts == 1:
+            factors: tuple[Bound, ...] = (a, b or a)
+        elif b and not self.shape.batched:
+            factors = (a, -a, b)
+        else:
+            factors = (a + a, (b or a) + (b or a), (b or a) + -(b or a))
+        for factor in factors:
+            if self.growth * max(-factor.low - 1, factor.high, self.top_limb(factor)) >= _INT32:
                 raise Overflow
-        if (
-            self._largest_column(a, b) >> 63
-            or max(abs(limb) for row in self.base_limbs for limb in row) >= _INT32
-        ):
+        if not self._room(a, b or a):
             raise Overflow
-        result = self.carried(Bound(self.reduced(a.values, b.values, 2), 0, 0))
+        values = self.reduced(a.values, (b or a).values, self.shape.parts * terms)
+        spread = self.strips.spread if self.by_strips else 0
+        result = self.carried(Bound(tuple(value + spread for value in values), 0, 0))
         if self._cuts_carries:
             result = replace(result, high=result.high + (2 << 64 - 2 * self.radix))
         self.check_row(result)
         return result
 
-    def _largest_column(self, a: Bound, b: Bound) -> int:
-        """Each part of a product or a square is two products of parts, whatever sums compute it."""
+    def _room(self, a: Bound, b: Bound) -> int:
+        """How many such products a column holds. One in Fp2 counts twice, whatever sums compute it."""
         top_a, top_b, lower = self.top_limb(a), self.top_limb(b), self.limbs - 1
         both_lower, with_tops = a.limb * b.limb, a.limb * top_b + top_a * b.limb
         column = max(lower * both_lower, (lower - 1) * both_lower + with_tops if lower else 0, top_a * top_b)
         weight = max(sum(factor for factor, _, _ in terms) for terms in self.modulus.convolution)
-        reduction = max(sum(map(abs, row)) for row in self.base_limbs) << self.radix + self._cuts_carries
-        return 2 * weight * column + reduction + (1 << 64 - self.radix) + _INT32
+        return self._free_column // (self.shape.parts * weight * column)
+
+    @cached_property
+    def _free_column(self) -> int:
+        """What the reduction's products, the carries and the offsets leave of 63 bits."""
+        rows = self.strips.tables if self.by_strips else self.base_limbs
+        if max(abs(limb) for row in rows for limb in row) >= _INT32:
+            return 0
+        if self.by_strips:
+            reduction = self.strips.largest_column
+        else:
+            reduction = max(sum(map(abs, row)) for row in rows) << self.radix + self._cuts_carries
+        return max((1 << 63) - reduction - (2 << 64 - self.radix) - 2 * _INT32, 0)
 
     def helper_functions(self) -> list[Function]:
         return [collect_function(self)]
@@ -133,19 +213,23 @@ class Avx2(Layout):
         yield from karatsuba_constants(self)
         yield Define("BE_BLOCKS", self.blocks)
         yield Define("BE_LEAF_LIMBS", self.leaf_limbs)
-        yield Define("BE_REDUCE_BY_COLUMNS", int(self._by_columns))
-        yield Define("BE_CUTS_CARRIES", int(self._cuts_carries))
-        yield Define("BE_UNROLLED", int(self._unrolled), "each step is one run of code, with no loop")
-        masks = [(1 << self.radix) - 1, 1 << self.radix - 1, self.negated_inverse]
-        yield Table("be_masks", "int64_t", masks, lanes=4)
-        yield Table("be_base", "int64_t", [limb for row in self.base_limbs for limb in row], lanes=4)
-        yield Table(
-            "be_offset", "uint64_t", [x for base in self.modulus.bases for x in self._offsets(base)], lanes=4
-        )
+        yield Define("BE_HALVINGS", self.halvings)
+        unrolled = self.multiplies(False, 1, 2) <= _MOST_UNROLLED_STEP
+        yield Define("BE_UNROLLED", int(unrolled), "each step is one run of code, with no loop")
+        masks = [(1 << self.radix) - 1, 1 << self.radix - 1, self.negated_inverse, *self.strips.p_limbs[:2]]
+        yield Table("be_masks", "int64_t", masks, "a digit, half of one, -1 / p, and p's low limbs", lanes=4)
+        if self.by_strips:
+            yield from self.strips.constants()
+            centrings = [self.strips.centring_columns()]
+        else:
+            yield Define("BE_CUTS_CARRIES", int(self._cuts_carries))
+            yield Table("be_base", "int64_t", [limb for row in self.base_limbs for limb in row], lanes=4)
+            centrings = list(map(self.centring_columns, self.modulus.bases))
+        yield Table("be_offset", "uint64_t", [x for row in centrings for x in self._offsets(row)], lanes=4)
 
-    def _offsets(self, base: int) -> Iterator[int]:
+    def _offsets(self, centring: list[int]) -> Iterator[int]:
         """Adds 2^63 to each column but the last, and takes back what the column before carried of it."""
         last = self.digits + self.limbs - 1
-        for j, centring in enumerate(self.centring_columns(base)):
+        for j, column in enumerate(centring):
             lift = (j < last) * (1 << 63) - (j > 0) * (1 << 63 - self.radix)
-            yield (centring + lift + (self.digits <= j < last) * (1 << self.radix - 1)) % (1 << 64)
+            yield (column + lift + (self.digits <= j < last) * (1 << self.radix - 1)) % (1 << 64)

@@ -1,11 +1,12 @@
-/* The 256-bit operations of the AVX2 backend. The four lanes are a row's two slots, each (re, im).
- * A limb is the signed low half of its lane, which is all that vpmuldq reads. */
+/* The 256-bit operations of the AVX2 backend. The four lanes are a row's two slots, each (re, im) or in two ways,
+ * or else four instances. A limb is the signed low half of its lane, which is all that vpmuldq reads. */
 typedef int32_t be_limb;
 typedef __m256i be_vec;
 
 #define BE_NEEDS RT_CPU_AVX2
 #define BE_FUNCTION __attribute__((__target__("avx2"))) RT_FUNCTION
 #define BE_INLINE __attribute__((__target__("avx2"))) RT_INLINE
+#define BE_STEP BE_FUNCTION
 #define BE_PIN(x) RT_OPAQUE("+x", x)
 
 #define be_lanes(a, b, c, d) _mm256_setr_epi64x((int64_t)(a), (int64_t)(b), (int64_t)(c), (int64_t)(d))
@@ -13,13 +14,29 @@ typedef __m256i be_vec;
 #define be_add _mm256_add_epi64
 #define be_sub _mm256_sub_epi64
 #define be_times _mm256_mul_epi32
+#define BE_MAC(sum, x, y) do { sum = be_add(sum, be_times(x, y)); BE_PIN(sum); } while (0)
 
-/* (slot i of x, slot j of y) */
+/* be_pick is (slot i of x, slot j of y). be_signs multiplies each slot by -1, 0 or 1. */
+#if RT_PARTS == 2
 #define be_pick(x, i, y, j) \
   (i == 0 && j == 1 ? _mm256_blend_epi32(x, y, 0xf0) : _mm256_permute2x128_si256(x, y, i | (2 + j) << 4))
-
-/* Multiplies each slot by -1, 0 or 1. */
 #define be_signs(x, first, second) _mm256_sign_epi32(x, be_lanes(first, first, second, second))
+#else
+#define be_pick(x, i, y, j)                                                                     \
+  (i == j ? i ? _mm256_unpackhi_epi64(x, y) : _mm256_unpacklo_epi64(x, y)                       \
+          : i ? _mm256_alignr_epi8(y, x, 8) : _mm256_blend_epi32(x, y, 0xcc))
+#define be_signs(x, first, second) _mm256_sign_epi32(x, be_lanes(first, second, first, second))
+#endif
+
+/* Way 0 of x and way 1 of y; one way of x in both. */
+#define be_alternate(x, y) _mm256_blend_epi32(x, y, 0xf0)
+#define be_from_way(x, way) _mm256_permute4x64_epi64(x, way ? 0xee : 0x44)
+
+/* From a byte for each lane, which says where be_shuffle takes its limb from. */
+BE_INLINE be_vec be_lane_order(rt_word sources) {
+  return _mm256_slli_epi64(_mm256_cvtepu8_epi64(_mm_cvtsi32_si128((int)sources)), 1);
+}
+#define be_shuffle _mm256_permutevar8x32_epi32
 
 /* The high half of each lane, as a limb. */
 #define be_upper(x) _mm256_castps_si256(_mm256_movehdup_ps(_mm256_castsi256_ps(x)))
@@ -30,3 +47,9 @@ BE_INLINE be_vec be_lane_mask(rt_word lanes) {
 }
 
 #define be_choose(mask, x, y) ((y) ^ (((x) ^ (y)) & (mask)))
+
+/* An opaque address keeps a constant in memory, where an instruction reads it for free. */
+BE_INLINE const be_vec *be_constants(const void *table) {
+  RT_OPAQUE("+r", table);
+  return table;
+}

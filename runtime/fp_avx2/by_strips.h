@@ -1,0 +1,83 @@
+/* Reduction by a long base. A strip holds a few pairs of digits in registers, and adds their rows to the columns.
+ * Two digits (x, y) meet two columns in a tile, which takes three products by Karatsuba's method transposed:
+ * both columns get (x + y) * tile[0], the first y * tile[1], and the second x * tile[2].
+ * The base is a multiple of p, plus 1, whose low BE_LAG pairs of limbs are zero, so a digit is its own quotient.
+ * If that multiple is not p itself, the last pair goes with p, which keeps the result small. */
+#define BE_PAIRS (BE_DIGITS / 2)
+#define BE_STRIPS ((BE_PAIRS + BE_STRIP_PAIRS - 1) / BE_STRIP_PAIRS)
+#define BE_EACH_PAIR(i) RT_UNROLL for (int i = 0; i < BE_STRIP_PAIRS; i++)
+
+typedef struct {
+  be_vec *t, *r; /* the strip's first column; for the last strip, the result */
+  const be_vec *tiles, *last_tiles, *masks;
+  be_vec x[BE_STRIP_PAIRS], y[BE_STRIP_PAIRS], both[BE_STRIP_PAIRS], carry;
+} be_strip;
+
+/* Pair k of the columns, with the strip's share. `inner` promises that every pair of digits has a whole tile there. */
+BE_INLINE void be_tile_columns(be_vec *column, const be_strip *s, int k, int pairs, int last, int inner) {
+  be_vec shared = _mm256_setzero_si256();
+  column[0] = s->t[2 * k], column[1] = s->t[2 * k + 1];
+  BE_EACH_PAIR(i) {
+    const int with_p = last && BE_SCALES_LAST_PAIR && i == pairs - 1, m = k - BE_LAG - i, whole = BE_TILES - with_p;
+    if (i >= pairs || !(inner || (m >= 0 && m <= whole))) continue;
+    const be_vec *tile = (with_p ? s->last_tiles : s->tiles) + 3 * m;
+    if (inner || m < whole) BE_MAC(shared, s->both[i], tile[0]);
+    BE_MAC(column[0], s->y[i], tile[1]);
+    if (inner || m < whole) BE_MAC(column[1], s->x[i], tile[2]);
+  }
+  column[0] = be_add(column[0], shared), column[1] = be_add(column[1], shared);
+}
+
+/* Puts those columns back, or in the last strip carries them into the result. */
+BE_INLINE void be_strip_columns(be_strip *s, int k, int pairs, int last, int inner) {
+  be_vec column[2];
+  be_tile_columns(column, s, k, pairs, last, inner);
+  RT_UNROLL for (int c = 0; c < 2; c++) {
+    const int j = 2 * (k - pairs) + c;
+    if (!last) s->t[2 * k + c] = column[c];
+    if (!last || j >= BE_M) continue;
+    s->carry = be_add(s->carry, column[c]);
+    s->r[j] = j < BE_M - 1 ? be_sub(be_take_digit(&s->carry, s->masks), s->masks[1]) : s->carry;
+  }
+  RT_FENCE(); /* or the compiler keeps tiles for later columns, and spills */
+}
+
+BE_INLINE void be_run_strip(be_strip *s, int pairs, int last) {
+  BE_EACH_PAIR(k) {
+    if (k >= pairs) continue;
+    const int with_p = last && BE_SCALES_LAST_PAIR && k == pairs - 1;
+    be_vec column[2];
+    be_tile_columns(column, s, k, pairs, last, 0);
+    s->carry = be_add(s->carry, column[0]);
+    s->x[k] = with_p ? be_take_quotient(&s->carry, s->masks) : be_take_digit(&s->carry, s->masks);
+    if (with_p) BE_MAC(column[1], s->x[k], s->masks[4]);
+    s->carry = be_add(s->carry, column[1]);
+    s->y[k] = with_p ? be_take_quotient(&s->carry, s->masks) : be_take_digit(&s->carry, s->masks);
+    s->both[k] = be_add(s->x[k], s->y[k]);
+  }
+  /* The columns before the first tile, those that some pairs reach, those that all do, and the same backwards. */
+  const int start = BE_LAG + pairs - 1, stop = BE_LAG + BE_TILES - (last && BE_SCALES_LAST_PAIR);
+  if (last) RT_ROLL for (int k = pairs; k < BE_LAG; k++) be_strip_columns(s, k, pairs, last, 0);
+  BE_EACH_PAIR(i) if (BE_LAG + i >= pairs && BE_LAG + i < start) be_strip_columns(s, BE_LAG + i, pairs, last, 0);
+  BE_TILE_LOOP for (int k = BE_LAG; k < BE_LAG + BE_TILES; k++)
+    if (k >= start && k < stop) be_strip_columns(s, k, pairs, last, 1);
+  RT_UNROLL for (int i = 0; i <= BE_STRIP_PAIRS; i++)
+    if (stop + i >= start && stop + i < BE_LAG + BE_TILES + pairs) be_strip_columns(s, stop + i, pairs, last, 0);
+  if (last) for (int k = BE_LAG + BE_TILES + pairs; 2 * (k - pairs) < BE_M; k++) be_strip_columns(s, k, pairs, last, 0);
+}
+
+/* r = (offset + the leaves' product) / 2^(BE_RADIX * BE_DIGITS), in centred limbs. */
+BE_FUNCTION void be_reduce(be_vec *r, const be_leaves *t, int piece, const be_vec *offset) {
+  const int first = BE_PAIRS - (BE_STRIPS - 1) * BE_STRIP_PAIRS;
+  be_vec columns[BE_COLUMNS + 6]; /* the last tiles may reach past the top, where they add nothing */
+  be_strip s;
+  s.t = columns, s.r = r, s.carry = _mm256_setzero_si256();
+  s.tiles = be_constants(be_tiles), s.last_tiles = be_constants(be_last_tiles), s.masks = be_constants(be_masks);
+  RT_OPAQUE("+r", s.t);
+  be_add_columns(s.t, offset, t, piece);
+  RT_UNROLL for (int j = 0; j < 6; j++) s.t[BE_COLUMNS + j] = s.carry;
+  RT_FENCE();
+  if (BE_STRIPS > 1 && first < BE_STRIP_PAIRS) be_run_strip(&s, first, 0), s.t += 2 * first;
+  RT_ROLL for (int k = first < BE_STRIP_PAIRS; k < BE_STRIPS - 1; k++) be_run_strip(&s, BE_STRIP_PAIRS, 0), s.t += 2 * BE_STRIP_PAIRS;
+  be_run_strip(&s, BE_STRIPS > 1 ? BE_STRIP_PAIRS : first, 1);
+}

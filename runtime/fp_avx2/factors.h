@@ -1,0 +1,78 @@
+/* Rows of signed limbs, and the factors made from them: a factor holds the operands of Karatsuba's leaves.
+ * In Fp2 it carries a second limb in the high half of each lane, so one addition sums both. */
+#define BE_M BE_COEFFICIENT_LIMBS
+#define BE_PIECES (BE_BATCHED ? RT_PARTS : 1) /* the vectors that one limb of a step's operand or result takes */
+
+#if BE_UNROLLED
+#define BE_LEAF_LOOP RT_UNROLL
+#define BE_STAGE BE_INLINE
+#else
+#define BE_LEAF_LOOP RT_ROLL
+#define BE_STAGE BE_FUNCTION
+#endif
+
+#define BE_EACH_LIMB(j) BE_LEAF_LOOP for (int j = 0; j < BE_PIECES * BE_LIMBS; j++)
+
+/* What a step works on: a whole row, or in a batch one slot. */
+typedef struct { be_vec limb[BE_PIECES * BE_LIMBS]; } be_slot;
+#if BE_BATCHED
+typedef struct { be_slot slot[2]; } be_row;
+#else
+typedef be_slot be_row;
+#endif
+typedef struct { be_vec leaf[BE_LEAVES][BE_LEAF_LIMBS]; } be_factor;
+
+/* In a batch every form is re, and above it im. */
+enum be_form {
+  BE_LEFT,  /* (re, re), and above them (-im, im) */
+  BE_RIGHT, /* (re, im), and above them (im, re) */
+  BE_SQUARE /* (re + im, 2 re), and above them (re - im, im) */
+};
+
+BE_INLINE be_vec be_lay(const be_vec *pieces, enum be_form form) {
+  const be_vec x = pieces[0], flip_second = _mm256_setr_epi32(1, -1, 1, 1, 1, -1, 1, 1);
+  const be_vec square_signs = _mm256_setr_epi32(1, -1, 1, 0, 1, -1, 1, 0);
+  if (RT_PARTS == 1) return x;
+  if (BE_BATCHED) return _mm256_blend_epi32(x, _mm256_shuffle_epi32(pieces[BE_PIECES - 1], 0xa0), 0xaa);
+  if (form == BE_LEFT) return _mm256_sign_epi32(_mm256_shuffle_epi32(x, 0x88), flip_second);
+  if (form == BE_RIGHT) return _mm256_shuffle_epi32(x, 0x28);
+  return _mm256_add_epi32(_mm256_shuffle_epi32(x, 0x80), _mm256_sign_epi32(_mm256_shuffle_epi32(x, 0x0a), square_signs));
+}
+
+BE_INLINE void be_spread(be_factor *f, int at, be_vec *x) {
+  RT_UNROLL for (int l = 0; l < BE_LEAVES; l++) {
+    if (l >= BE_BLOCKS) x[l] = _mm256_add_epi32(x[be_halves[l][0]], x[be_halves[l][1]]);
+    f->leaf[l][at] = x[l];
+  }
+}
+
+/* Centres a limb, unless it is a coefficient's top one, and adds what the limb below it carried. */
+BE_INLINE be_vec be_carry(be_vec x, be_vec *carry, int top) {
+  const be_vec below = *carry;
+  if (top) return be_add(x, below);
+  *carry = _mm256_srai_epi32(be_add(x, be_constants(be_masks)[1]), BE_RADIX);
+  return be_add(be_sub(x, _mm256_slli_epi32(*carry, BE_RADIX)), below);
+}
+
+/* Makes f the factor whose limb j is the expression `limb_j`, carried first if `carried`. Zeros fill the last block. */
+#define BE_FACTOR(f, form, carried, limb_j)                                                              \
+  do {                                                                                                   \
+    be_vec blocks_[BE_LEAVES], carries_[BE_BLOCKS * BE_PIECES], x_[BE_PIECES];                           \
+    RT_UNROLL for (int k_ = 0; k_ < BE_BLOCKS * BE_PIECES; k_++) {                                       \
+      const int j = k_ % BE_PIECES * BE_LIMBS + k_ / BE_PIECES * BE_LEAF_LIMBS - 1;                      \
+      carries_[k_] = _mm256_setzero_si256();                                                             \
+      if (carried && BE_COEFFICIENTS == 1 && k_ >= BE_PIECES) be_carry(limb_j, &carries_[k_], 0);        \
+    }                                                                                                    \
+    BE_LEAF_LOOP for (int at_ = 0; at_ < BE_LEAF_LIMBS; at_++) {                                         \
+      RT_UNROLL for (int k_ = 0; k_ < BE_BLOCKS * BE_PIECES; k_++) {                                     \
+        const int block_ = k_ / BE_PIECES, piece_ = k_ % BE_PIECES, last_ = block_ == BE_BLOCKS - 1;     \
+        const int j = piece_ * BE_LIMBS + block_ * BE_LEAF_LIMBS + at_;                                  \
+        const int limbs_ = last_ ? BE_LIMBS - block_ * BE_LEAF_LIMBS : BE_LEAF_LIMBS;                    \
+        const int top_ = (last_ || BE_COEFFICIENTS > 1) && at_ == limbs_ - 1;                            \
+        x_[piece_] = _mm256_setzero_si256();                                                             \
+        if (at_ < limbs_) x_[piece_] = carried ? be_carry(limb_j, &carries_[k_], top_) : limb_j;         \
+        if (piece_ == BE_PIECES - 1) blocks_[block_] = be_lay(x_, form);                                 \
+      }                                                                                                  \
+      be_spread(&f, at_, blocks_);                                                                       \
+    }                                                                                                    \
+  } while (0)
