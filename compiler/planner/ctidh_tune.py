@@ -7,6 +7,7 @@ programming finds the best. A local search under the whole model then settles wh
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cache, cached_property
+from heapq import nsmallest
 from itertools import combinations, pairwise
 from math import log2, prod
 from typing import NamedTuple
@@ -19,10 +20,11 @@ from ..frontend.key_space import Group
 
 _LARGEST_BATCH = 40
 _BISECTIONS = 24
-_POLISHED = 3
+_POLISHED, _HOPEFUL_MOVES = 3, 100
 _TYPICAL_PUSHES, _TYPICAL_DESCENTS = 1.6, 2.5  # of a step, in a strategy for some twenty
 
 _Floats = NDArray[np.float64]
+_Move = tuple[int, int]  # a place, counting through the bounds and then the inner edges, and a step
 
 
 class StepCost(NamedTuple):
@@ -131,7 +133,8 @@ class Tuner:
         low, high, found = 0.0, log2(self.fresh + sum(self.steps[-1])) + 12, None
         for _ in range(_BISECTIONS):
             middle = (low + high) / 2
-            if self._suffices(choice := _cheapest(costs - 2**middle * self._bits)):
+            choice = _cheapest(costs - 2**middle * self._bits)
+            if any(choice.bounds) and self._suffices(choice):
                 high, found = middle, choice
             else:
                 low = middle
@@ -140,19 +143,33 @@ class Tuner:
     def _polished(self, choice: Choice, progress: Callable[[], object]) -> Choice:
         while True:
             progress()
-            moves = [(k, step) for k in range(2 * len(choice.bounds) - 1) for step in (-1, 1)]
-            near = (_moved(choice, some) for n in (1, 2) for some in combinations(moves, n))
-            better = min([choice, *filter(self._is_allowed, near)], key=self.cost)
+            near = [*(_moved(choice, moves) for moves in self._hopeful_moves(choice)), *_regrouped(choice)]
+            better = min([choice, *(c for c in near if self._fits(c) and self._suffices(c))], key=self.cost)
             if better == choice:
                 return choice
             choice = better
 
-    def _is_allowed(self, choice: Choice) -> bool:
-        fits = (
+    def _hopeful_moves(self, choice: Choice) -> list[tuple[_Move, ...]]:
+        """One or two, going by the sum of what each does alone."""
+        cost, bits = self.cost(choice), self._bits_of(choice)
+        moves = ((place, step) for place in range(2 * len(choice.bounds) - 1) for step in (-1, 1))
+        effects = [(0.0, 0.0, (0, 0))] + [
+            (self.cost(moved) - cost, self._bits_of(moved) - bits, move)
+            for move in moves
+            if self._fits(moved := _moved(choice, [move]))
+        ]
+        slack = bits - log2(self.keys)
+        pairs = ((a[0] + b[0], (a[2], b[2])) for a, b in combinations(effects, 2) if a[1] + b[1] + slack >= 0)
+        return [pair for _, pair in nsmallest(_HOPEFUL_MOVES, pairs)]
+
+    def _bits_of(self, choice: Choice) -> float:
+        return float(self._bits[choice.batches, choice.bounds].sum())
+
+    def _fits(self, choice: Choice) -> bool:
+        return any(choice.bounds) and all(
             0 < size <= _LARGEST_BATCH and 0 <= bound <= (size if self.deterministic else self._most_bound)
             for size, bound in zip(choice.batches, choice.bounds, strict=True)
         )
-        return all(fits) and any(choice.bounds) and self._suffices(choice)
 
 
 def _cheapest(costs: _Floats) -> Choice:
@@ -168,12 +185,21 @@ def _cheapest(costs: _Floats) -> Choice:
     return Choice(tuple(edges), tuple(int(bounds[first, sizes[first]]) for first in edges[:-1]))
 
 
-def _moved(choice: Choice, moves: Sequence[tuple[int, int]]) -> Choice:
-    """Places count through the bounds, and then through the inner edges."""
+def _moved(choice: Choice, moves: Sequence[_Move]) -> Choice:
     values, count = [*choice.bounds, *choice.edges[1:]], len(choice.bounds)
     for place, step in moves:
         values[place] += step
     return Choice((0, *values[count:]), tuple(values[:count]))
+
+
+def _regrouped(choice: Choice) -> Iterator[Choice]:
+    """With two batches joined, or with the end of one left unused."""
+    edges, bounds = choice
+    for k, (first, stop, bound) in enumerate(choice.parts()):
+        for joint in range(max(bound, bounds[k - 1]), bound + bounds[k - 1] + 1) if k else ():
+            yield Choice(edges[:k] + edges[k + 1 :], (*bounds[: k - 1], joint, *bounds[k + 1 :]))
+        for cut in range(first + 1, stop):
+            yield Choice((*edges[: k + 1], cut, *edges[k + 1 :]), (*bounds[: k + 1], 0, *bounds[k + 1 :]))
 
 
 def _merged(choice: Choice) -> Choice:
