@@ -23,13 +23,6 @@
     be_move(target, source, lanes_, ways_);         \
   } while (0)
 
-#define BE_DECLASSIFY_ANY(target, value)                                                      \
-  do {                                                                                        \
-    rt_word any_ = 0;                                                                         \
-    BE_EACH_INSTANCE(u) if (u < w->call.count) any_ |= (rt_word)(value) & rt_zero_mask(w->call.status[u]); \
-    target = (int)rt_declassified(1 - rt_equal((int64_t)any_, 0));                            \
-  } while (0)
-
 RT_INLINE void be_copy(be_row *r, const be_row *a) { *r = *a; }
 
 #ifndef BE_HAS_BOXES

@@ -12,11 +12,13 @@ def kernel_function(
 ) -> Function:
     kernel = packed.kernel
     printer = printer_for(layout)(packed, layout, ways)
-    lines = []
-    for step, step_bounds in zip(packed.steps, bounds, strict=True):
+    name, lines = kernel_name(kernel.name, ways), []
+    for number, (step, step_bounds) in enumerate(zip(packed.steps, bounds, strict=True)):
         products = ", ".join(str(product) for product in step.products + step.beside if product)
         lines.append(f"/* {products}; {step_note(step_bounds, layout)} */")
         lines += printer.step(step, step_bounds)
+        if step is not printer.summed:
+            lines.append(f"ISOGC_CLAIM({name}, {number}, {printer.pointer(step.row)});")
     outputs = {
         o.name: g for o, g in zip(kernel.outputs, packed.outputs, strict=True) if o.name != printer.direct
     }
@@ -27,7 +29,6 @@ def kernel_function(
     lines[:0] = [f"{c_type} {', '.join(names)};" for c_type, names in declared if names]
     parameters = [f"be_{'sum' if kernel.terms else 'row'} *{output.name}" for output in kernel.outputs]
     parameters += [f"const be_row *{source.name}" for source in kernel.inputs]
-    name = kernel_name(kernel.name, ways)
     steps = f" Steps: {packed.shape}{f', in {ways} ways' * (ways > 1)}." if packed.steps else ""
     return Function(kernel.summary + steps, f"BE_FUNCTION void {name}({', '.join(parameters)})", tuple(lines))
 

@@ -63,9 +63,15 @@ class StepPrinter(ABC):
         self.factors[name] = None
         return f"BE_FACTOR({name}, {form}, {int(operand.carry)}, {limb});"
 
-    def call(self, step: Step, target: str, factors: list[str], biases: list[int]) -> str:
+    def call(self, step: Step, target: str, factors: list[str], bounds: StepBounds) -> str:
         function = "add_product" if step is self.summed else "mul" if len(factors) > 1 else "sqr"
-        arguments = (target, *factors, *(f"be_bias_{bias}" for bias in biases[: len(factors)] if bias))
+        arguments = [
+            target,
+            *factors,
+            *(f"be_bias_{o.bias}" for o in bounds.operands[: len(factors)] if o.bias),
+        ]
+        if step is self.summed:
+            arguments += self.layout.term_arguments(bounds.operands[0], bounds.operands[-1])
         return f"{kernel_name(function, self.ways)}({', '.join(arguments)});"
 
     def reads_spoilt(self, step: Step, gather: Gather, slot: int) -> bool:
@@ -83,7 +89,7 @@ class _RowPrinter(StepPrinter):
             else:
                 yield self.factor(name, form, operand, self._sum(gather))
                 factors.append(f"&{name}")
-        yield self.call(step, self.pointer(step.row), factors, [operand.bias for operand in bounds.operands])
+        yield self.call(step, self.pointer(step.row), factors, bounds)
 
     def outputs(self, gathers: dict[str, Gather]) -> Iterator[str]:
         yield "BE_EACH_LIMB(j) {"
@@ -134,8 +140,7 @@ class _BatchPrinter(StepPrinter):
                 else:
                     name = self.slot(first.row, first.slot)[1:]
                 factors.append(f"&{name}")
-            biases = [operand.bias for operand in bounds.operands]
-            lines.append(self.call(step, self.slot(step.row, slot), factors, biases))
+            lines.append(self.call(step, self.slot(step.row, slot), factors, bounds))
         yield from lines
 
     def outputs(self, gathers: dict[str, Gather]) -> Iterator[str]:
@@ -168,8 +173,7 @@ class _WordPrinter(StepPrinter):
                     factors.append(self.slot(name, slot))
                 else:
                     factors.append(self.slot(first.row, first.slot))
-            biases = [operand.bias for operand in bounds.operands]
-            calls.append(self.call(step, self.slot(step.row, slot), factors, biases))
+            calls.append(self.call(step, self.slot(step.row, slot), factors, bounds))
         yield from calls
 
     def outputs(self, gathers: dict[str, Gather]) -> Iterator[str]:

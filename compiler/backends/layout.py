@@ -16,6 +16,12 @@ from .modulus import Modulus
 CELL_BASES = 12
 
 
+def rounded_up(value: int, base: int) -> int:
+    """To a grain of the base, which makes the bounds settle quickly."""
+    grain = base // 64 + 1
+    return (value // grain + 1) * grain
+
+
 @dataclass(frozen=True)
 class Shape:
     """What the lanes hold: the parts of an element of Fp2 or Fp, or in a batch one instance each."""
@@ -123,6 +129,10 @@ class Layout(ABC):
 
     @abstractmethod
     def constants(self) -> Iterator[Constant]: ...
+
+    def term_arguments(self, left: Operand, right: Operand) -> tuple[str, ...]:
+        """What else the step that adds such a product to a sum needs to know."""
+        return ()
 
     def term_cost(self, ways: int, slots: int) -> int:
         """Of a step that adds its products to a sum."""
@@ -256,9 +266,11 @@ class Layout(ABC):
         return self.carried(Bound(tuple(base // 2 + 1 for base in self.modulus.bases), 0, 0))
 
     def check_cell(self, bound: Bound) -> None:
-        if any(
-            value > CELL_BASES * base for value, base in zip(bound.values, self.modulus.bases, strict=True)
-        ):
+        """A cell must fit the plain integers of runtime/plain.h, whose words hold at least 32 p."""
+        limits = [CELL_BASES * base for base in self.modulus.bases]
+        if self.coefficients == 1:
+            limits = [max(limits[0], 1 << -(-(32 * self.p).bit_length() // 64) * 64 - 2)]
+        if any(value > limit for value, limit in zip(bound.values, limits, strict=True)):
             raise Overflow
 
     def top_limb(self, bound: Bound) -> int:
@@ -268,17 +280,17 @@ class Layout(ABC):
     def reduced(
         self, left: Sequence[int], right: Sequence[int], terms: int, centred: bool = True
     ) -> tuple[int, ...]:
-        """The size of `terms` products after reduction. Rounding up makes the bounds settle quickly."""
-        values = []
-        for base, pairs in zip(self.modulus.bases, self.modulus.convolution, strict=True):
-            quotient = (
-                terms * sum(factor * left[i] * right[j] for factor, i, j in pairs) >> self.radix * self.digits
-            )
-            grain = base // 64 + 1
-            values.append(
-                ((quotient + (base // 2 if centred else base) + (base >> 32) + 2) // grain + 1) * grain
-            )
-        return tuple(values)
+        """The size of `terms` products after reduction."""
+        sums = (sum(factor * left[i] * right[j] for factor, i, j in row) for row in self.modulus.convolution)
+        return self.divided([terms * total for total in sums], centred)
+
+    def divided(self, values: Sequence[int], centred: bool = True) -> tuple[int, ...]:
+        """The size of a product's coefficients after Montgomery's reduction."""
+        shift = self.radix * self.digits
+        return tuple(
+            rounded_up((value >> shift) + (base // 2 if centred else base) + (base >> 32) + 2, base)
+            for value, base in zip(values, self.modulus.bases, strict=True)
+        )
 
     @cached_property
     def _step_factor(self) -> int:

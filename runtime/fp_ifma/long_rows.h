@@ -18,13 +18,13 @@ BE_INLINE void be_add_rows(be_vec *t, int first, const be_vec *x, int count, con
   RT_FENCE();
 }
 
-BE_INLINE void be_product_group(be_vec *t, const be_vec *x, int count, enum be_part part, const be_vec *y) {
+BE_INLINE void be_product_group(be_vec *t, const be_vec *x, int count, enum be_form part, const be_vec *y) {
   be_vec rows[BE_GROUP];
-  BE_UNROLL for (int i = 0; i < BE_GROUP; i++) rows[i] = i < count ? be_part_of(x[i], part) : be_splat(0);
+  BE_UNROLL for (int i = 0; i < BE_GROUP; i++) rows[i] = i < count ? be_lay(x[i], part) : be_splat(0);
   be_add_rows(t, 0, rows, count, y, BE_M);
 }
 
-BE_INLINE void be_add_product(be_vec *t, const be_vec *x, enum be_part part, const be_vec *y) {
+BE_INLINE void be_add_leaf(be_vec *t, const be_vec *x, enum be_form part, const be_vec *y) {
   const int rest = BE_M % BE_GROUP, whole = BE_M - rest;
   RT_ROLL for (int i = 0; i < whole; i += BE_GROUP) be_product_group(t + i, x + i, BE_GROUP, part, y);
   if (rest) be_product_group(t + whole, x + whole, rest, part, y);

@@ -11,8 +11,8 @@ BE_INLINE void be_add_row(be_vec *t, be_vec x, const be_vec *b, int n) {
   }
 }
 
-BE_INLINE void be_add_product(be_vec *t, const be_vec *x, enum be_part part, const be_vec *y) {
-  BE_UNROLL for (int i = 0; i < BE_M; i++) be_add_row(t + i, be_part_of(x[i], part), y, BE_M);
+BE_INLINE void be_add_leaf(be_vec *t, const be_vec *x, enum be_form part, const be_vec *y) {
+  BE_UNROLL for (int i = 0; i < BE_M; i++) be_add_row(t + i, be_lay(x[i], part), y, BE_M);
 }
 
 BE_INLINE void be_add_quotients(be_vec t[][BE_COLUMNS], be_vec base[][BE_BASE_LIMBS]) {

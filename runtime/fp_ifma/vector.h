@@ -1,7 +1,6 @@
 /* The 512-bit operations of the IFMA backend: real, or emulated in plain C and optionally counted.
- * Lanes 0 to 3 are a row's two slots, each (re, im). Lanes 4 to 7 repeat them, or hold a second row. */
+ * Lanes count through the parts of an element, a row's two slots, and the ways; in a batch, the instances. */
 typedef int64_t be_limb;
-#define BE_HAS_BOXES
 
 #ifndef ISOGC_EMULATE
 #define BE_NEEDS RT_CPU_IFMA
@@ -14,15 +13,19 @@ typedef __m512i be_vec;
 #define be_add _mm512_add_epi64
 #define be_sub _mm512_sub_epi64
 #define be_and _mm512_and_si512
-#define be_shift(x) _mm512_srai_epi64(x, 52)
+#define be_shift(x) _mm512_srai_epi64(x, BE_RADIX)
+#define be_scale_high(x) _mm512_slli_epi64(x, 52 - BE_RADIX)
+#define be_vector_at(lanes) _mm512_load_si512(lanes)
 #define be_low _mm512_madd52lo_epu64
 #define be_high _mm512_madd52hi_epu64
 /* In the lanes that `mask` names: x - y; elsewhere: kept. */
 #define be_sub_in(kept, mask, x, y) _mm512_mask_sub_epi64(kept, mask, x, y)
+#define be_add_in(x, mask, y) _mm512_mask_add_epi64(x, mask, x, y)
+#define be_blend(mask, x, y) _mm512_mask_mov_epi64(y, mask, x)
 #define be_keep(mask, x) _mm512_maskz_mov_epi64(mask, x)
 /* Bit k of `choice` gives lane k the imaginary part of its slot, and not the real one. */
 #define be_parts(x, choice) _mm512_castpd_si512(_mm512_permute_pd(_mm512_castsi512_pd(x), choice))
-#define be_choose(mask, x, y) _mm512_ternarylogic_epi64(mask, x, y, 0xca)
+#define be_choose(mask, x, y) ((y) ^ (((x) ^ (y)) & (mask))) /* MemorySanitizer does not know vpternlog's intrinsic */
 #define be_shuffle(x, order) _mm512_permutexvar_epi64(order, x)
 /* Lane k gets the word, shifted right by k * `step` bits. */
 #define be_spread_word(word, step) \
@@ -68,11 +71,15 @@ BE_EMULATED(be_twice, BE_FREE, lanes[k % 4], const uint64_t *lanes)
 BE_EMULATED(be_add, BE_ARITHMETIC, x.lane[k] + y.lane[k], be_vec x, be_vec y)
 BE_EMULATED(be_sub, BE_ARITHMETIC, x.lane[k] - y.lane[k], be_vec x, be_vec y)
 BE_EMULATED(be_and, BE_ARITHMETIC, x.lane[k] & y.lane[k], be_vec x, be_vec y)
-BE_EMULATED(be_shift, BE_ARITHMETIC, (uint64_t)((int64_t)x.lane[k] >> 52), be_vec x)
+BE_EMULATED(be_shift, BE_ARITHMETIC, (uint64_t)((int64_t)x.lane[k] >> BE_RADIX), be_vec x)
+BE_EMULATED(be_scale_high, BE_ARITHMETIC, x.lane[k] << (52 - BE_RADIX), be_vec x)
+BE_EMULATED(be_vector_at, BE_FREE, (uint64_t)lanes[k], const int64_t *lanes)
 BE_EMULATED(be_low, BE_MADD52, t.lane[k] + be_half_product(x.lane[k], y.lane[k], 0), be_vec t, be_vec x, be_vec y)
 BE_EMULATED(be_high, BE_MADD52, t.lane[k] + be_half_product(x.lane[k], y.lane[k], 1), be_vec t, be_vec x, be_vec y)
 BE_EMULATED(be_sub_in, BE_ARITHMETIC, mask >> k & 1 ? x.lane[k] - y.lane[k] : kept.lane[k], be_vec kept, int mask,
             be_vec x, be_vec y)
+BE_EMULATED(be_add_in, BE_ARITHMETIC, x.lane[k] + (mask >> k & 1 ? y.lane[k] : 0), be_vec x, int mask, be_vec y)
+BE_EMULATED(be_blend, BE_ARITHMETIC, (mask >> k & 1 ? x : y).lane[k], int mask, be_vec x, be_vec y)
 BE_EMULATED(be_keep, BE_ARITHMETIC, mask >> k & 1 ? x.lane[k] : 0, int mask, be_vec x)
 BE_EMULATED(be_parts, BE_PERMUTE, x.lane[(k & 6) | (choice >> k & 1)], be_vec x, int choice)
 BE_EMULATED(be_permute_by, BE_PERMUTE, (from[k] & 8 ? y : x).lane[from[k] & 7], be_vec x, be_vec y, const int *from)
@@ -86,30 +93,32 @@ BE_EMULATED(be_spread_word, BE_ARITHMETIC, word >> k * step, uint64_t word, int 
 #define BE_FUNCTION BE_TARGET RT_FUNCTION
 #define BE_INLINE BE_TARGET RT_INLINE
 
-/* (slot i of x, slot j of y) */
+/* be_pick is (slot i of x, slot j of y). be_alternate takes the even ways of x and the odd ways of y, and
+ * be_from_way one way of each pair into both. */
+#if RT_PARTS == 2
 #define be_pick(x, i, y, j) \
   be_permute(x, y, 2 * i, 2 * i + 1, 2 * j + 8, 2 * j + 9, 2 * i + 4, 2 * i + 5, 2 * j + 12, 2 * j + 13)
-
-/* The even ways of x and the odd ways of y; and one way of each pair in both. */
-#define be_alternate(x, y) be_permute(x, y, 0, 1, 2, 3, 12, 13, 14, 15)
-#define be_from_way(x, way) be_permute(x, x, 4 * way, 4 * way + 1, 4 * way + 2, 4 * way + 3, 4 * way, 4 * way + 1, 4 * way + 2, 4 * way + 3)
+#define be_alternate(x, y) be_blend(0x0f, x, y)
+#define be_from_way(x, w) be_permute(x, x, 4 * w, 4 * w + 1, 4 * w + 2, 4 * w + 3, 4 * w, 4 * w + 1, 4 * w + 2, 4 * w + 3)
+#define BE_SLOTS(first, second) (((first) ? 0x33 : 0) | ((second) ? 0xcc : 0))
+#else
+#define be_pick(x, i, y, j) be_permute(x, y, i, j + 8, i + 2, j + 10, i + 4, j + 12, i + 6, j + 14)
+#define be_alternate(x, y) be_blend(0x33, x, y)
+#define be_from_way(x, w) be_permute(x, x, 2 * w, 2 * w + 1, 2 * w, 2 * w + 1, 2 * w + 4, 2 * w + 5, 2 * w + 4, 2 * w + 5)
+#define BE_SLOTS(first, second) (((first) ? 0x55 : 0) | ((second) ? 0xaa : 0))
+#endif
 
 /* From a bit for each lane, and from a byte for each lane that names its source. */
 #define be_lane_mask(lanes) be_sub(be_splat(0), be_and(be_spread_word(lanes, 1), be_splat(1)))
 #define be_lane_order(sources) be_spread_word(sources, 8)
 
 /* Multiplies each slot by -1, 0 or 1. */
-#define BE_SLOTS(first, second) (((first) ? 0x33 : 0) | ((second) ? 0xcc : 0))
 BE_INLINE be_vec be_signs(be_vec x, int first, int second) {
   if (!first || !second) x = be_keep((uint8_t)BE_SLOTS(first, second), x);
   return first < 0 || second < 0 ? be_sub_in(x, (uint8_t)BE_SLOTS(first < 0, second < 0), be_splat(0), x) : x;
 }
 
 #define BE_M BE_COEFFICIENT_LIMBS
-#define BE_COLUMNS (BE_DIGITS + BE_M)
-
-/* A factor as it is, or one part of each slot in both of its lanes. */
-enum be_part { BE_BOTH, BE_REAL, BE_IMAGINARY };
-#define be_part_of(x, part) (part == BE_REAL ? be_parts(x, 0x00) : part == BE_IMAGINARY ? be_parts(x, 0xff) : x)
+#define BE_COLUMNS (BE_DIGITS + BE_M) /* at least 2 * BE_M */
 
 #define be_quotient(column) (BE_ZERO_LIMBS ? column : be_low(be_splat(0), column, be_splat(BE_NEGATED_INVERSE)))

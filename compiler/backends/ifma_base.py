@@ -1,0 +1,178 @@
+"""What the IFMA backend's layouts share: unsigned factors, the products of each shape, and sums."""
+
+from abc import abstractmethod
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from typing import ClassVar
+
+from ..passes.bounds import Bound, Operand, Overflow, RowBound
+from .c_constants import Constant, Define
+from .layout import Layout
+
+LIMB_LIMIT = (1 << 63) - (1 << 14)  # leaves room for a carry
+_MOST_INLINED_LIMBS = 6  # up to here, a whole kernel fits in registers
+_MOST_UNROLLED_LIMBS = 48
+_SUM_LIMIT, _FINAL_LIMIT = 1 << 62, 1 << 59  # of a sum's columns, and of those that go into a row
+
+
+@dataclass(frozen=True)
+class IfmaLayout(Layout):
+    """A subclass is a way to multiply and reduce integers, lane by lane."""
+
+    name = "ifma"
+    vector = 8
+    limb_type = "int64_t"
+    condition = "RT_X86 || defined(ISOGC_EMULATE)"
+    most_split: ClassVar[int] = 1  # lanes that can share a product in Fp
+
+    @property
+    @abstractmethod
+    def arithmetic_sources(self) -> tuple[str, ...]: ...
+
+    @abstractmethod
+    def product_work(self, square: bool, split: int) -> tuple[int, int]:
+        """The multiplications in a product of integers, and its cost."""
+
+    @abstractmethod
+    def reduction_work(self, split: int) -> tuple[int, int]: ...
+
+    @property
+    @abstractmethod
+    def product_columns(self) -> tuple[int, int]:
+        """The range of a column of one product."""
+
+    @abstractmethod
+    def check_factor(self, values: Sequence[int], limb: int) -> None:
+        """Of a factor with its bias, and the size of its limbs without."""
+
+    @abstractmethod
+    def after_reduction(self, values: tuple[int, ...], low: int, high: int) -> Bound:
+        """From the size of each coefficient of a product, and the range of its columns."""
+
+    @property
+    def sources(self) -> tuple[str, ...]:
+        shape = "batch_steps" if self.shape.batched else "row_steps"
+        names = ("vector", "rows", *self.arithmetic_sources, "steps", shape)
+        return *(f"fp_ifma/{name}.h" for name in names), "lanes.h"
+
+    @property
+    def _complex_rows(self) -> bool:
+        return self.shape.parts == 2 and not self.shape.batched
+
+    @property
+    def _complex_batch(self) -> bool:
+        return self.shape.parts == 2 and self.shape.batched
+
+    def step_width(self, width: int) -> int:
+        return width if self._complex_rows else max(width, self.ways // self.most_split)
+
+    def _products(self, square: bool, ways: int) -> int:
+        """Of integers, in one step."""
+        if self._complex_rows:
+            return 1 if square else ways
+        return 3 - square if self._complex_batch else 1
+
+    def _work(self, square: bool, ways: int, summed: bool = False) -> tuple[int, int]:
+        split = 1 if self._complex_rows or summed else self.ways // self.step_width(ways)
+        products, reductions = self._products(square, ways), 0 if summed else 1 + self._complex_batch
+        product = self.product_work(square and self.shape.parts == 1, split)
+        madds, cost = (
+            products * x + reductions * y for x, y in zip(product, self.reduction_work(split), strict=True)
+        )
+        return madds, cost + self.row_limbs * (self.shape.parts - 1) * (3 + 2 * products)
+
+    def multiplies(self, square: bool, ways: int, slots: int) -> int:
+        return self._work(square, ways)[0]
+
+    def step_cost(self, square: bool, ways: int, slots: int) -> int:
+        return self._work(square, ways)[1]
+
+    def term_multiplies(self, ways: int, slots: int) -> int:
+        return self._work(False, ways, summed=True)[0] * (slots if self.shape.batched else 1)
+
+    def term_cost(self, ways: int, slots: int) -> int:
+        return self._work(False, ways, summed=True)[1] * (slots if self.shape.batched else 1)
+
+    def useful_lanes(self, square: bool, ways: int, slots: int) -> int:
+        lanes = self.vector if self.shape.batched else slots * ways * self.shape.parts
+        return lanes * self.multiplies(square, self.ways, slots)
+
+    def carried(self, bound: Bound) -> Bound:
+        radix = self.radix
+        return Bound(bound.values, min(bound.low >> radix, 0), (1 << radix) - 1 + (bound.high >> radix))
+
+    def _summed_parts(self, square: bool) -> int:
+        """How many of an element's parts add up to a factor."""
+        return self.shape.parts if square or self.shape.batched else 1
+
+    @property
+    def least_factor(self) -> int:
+        return 0
+
+    def bias(self, bounds: RowBound, square: bool) -> int:
+        values = (bounds[0] | bounds[1]).values
+        return max(
+            1,
+            *(
+                -(-(self._summed_parts(square) * value + self.least_factor) // (base - 1))
+                for value, base in zip(values, self.modulus.bases, strict=True)
+            ),
+        )
+
+    def check_row(self, bound: Bound) -> None:
+        if max(bound.limb, self.top_limb(bound)) > LIMB_LIMIT:
+            raise Overflow
+
+    def _factor(self, operand: Operand, slot: int, square: bool) -> list[int]:
+        """Its size with the bias. That of a sum of parts cancels out of Karatsuba's three products."""
+        bound, parts = operand.bounds[slot], self._summed_parts(square)
+        whole, single = (
+            [n * v + operand.bias * base for v, base in zip(bound.values, self.modulus.bases, strict=True)]
+            for n in (parts, 1)
+        )
+        self.check_factor(whole, parts * max(bound.limb, self.top_limb(bound)))
+        return whole if square else single
+
+    def _columns(self, square: bool) -> tuple[int, int]:
+        """The range of a column of a product in the field."""
+        low, high = self.product_columns
+        if square or self.shape.parts == 1:
+            return low, high
+        return (low - 2 * high, high - 2 * low) if self.shape.batched else (2 * low, 2 * high)
+
+    def _values(self, left: Operand, right: Operand | None, slot: int, terms: int) -> tuple[int, ...]:
+        a, b = (self._factor(operand, slot, not right) for operand in (left, right or left))
+        terms *= 2 if right and self._complex_rows else 1
+        return tuple(
+            terms * sum(factor * a[i] * b[j] for factor, i, j in pairs) for pairs in self.modulus.convolution
+        )
+
+    def product(self, left: Operand, right: Operand | None, slot: int) -> Bound:
+        return self._checked(self._values(left, right, slot, 1), *self._columns(not right))
+
+    def sum_of_products(self, left: Operand, right: Operand, slot: int, terms: int) -> Bound:
+        values, (low, high) = self._values(left, right, slot, terms), self._columns(False)
+        load = min(terms, self._load(_FINAL_LIMIT))
+        # The top column is never carried. In a batch over Fp2, it is the difference of three.
+        carried = 3 * ((4 * max(values) >> self.radix * (2 * self.limbs - 1)) + (2 << self.radix))
+        if 2 * carried + self._load(_SUM_LIMIT) * max(-low, high) > LIMB_LIMIT:
+            raise Overflow
+        return self._checked(values, load * low - carried, load * high + carried)
+
+    def _checked(self, values: tuple[int, ...], low: int, high: int) -> Bound:
+        result = self.after_reduction(values, low, high)
+        self.check_row(result)
+        return result
+
+    def _load(self, limit: int) -> int:
+        """How many terms a sum can take between carries."""
+        return max(limit // max(map(abs, self._columns(False))), 1)
+
+    def constants(self) -> Iterator[Constant]:
+        yield from self.lane_constants()
+        yield Define("BE_NEGATED_INVERSE", self.negated_inverse)
+        inlined = self.row_limbs <= _MOST_INLINED_LIMBS and not self.shape.batched
+        yield Define("BE_INLINED", int(inlined), "steps are part of their kernels")
+        yield Define("BE_OVER_LIMBS", "BE_UNROLL" if self.row_limbs <= _MOST_UNROLLED_LIMBS else "RT_ROLL")
+        yield Define("BE_MOST_LOAD", self._load(_SUM_LIMIT), "terms of a sum between carries")
+        yield Define("BE_FINAL_LOAD", self._load(_FINAL_LIMIT))

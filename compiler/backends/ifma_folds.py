@@ -1,0 +1,198 @@
+"""IFMA layouts for primes of no special form, which fold a product's low columns down with a table."""
+
+from abc import abstractmethod
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+
+from ..passes.bounds import Bound, Overflow
+from .c_constants import Constant, Define, Table
+from .ifma_base import LIMB_LIMIT, IfmaLayout
+from .layout import Layout, Shape, rounded_up
+from .modulus import Modulus
+
+_SHORT_LIMBS = range(3, 14)
+_FEWEST_LONG_LIMBS = 11
+_BIAS_LIFT = 1 << 62  # in each limb of a long bias
+_DIGIT_LIFT = 1 << 13  # keeps a digit positive, whatever the column below it carries
+_MOST_UNCARRIED_LIMBS = 64
+
+
+@dataclass(frozen=True)
+class _Fold(IfmaLayout):
+    @property
+    @abstractmethod
+    def added(self) -> tuple[int, int, int]:
+        """What folding adds to a result: the least, the most, and its residue."""
+
+    @cached_property
+    def offset(self) -> int:
+        """Takes that residue away again, and centres the result."""
+        least, most, residue = self.added
+        centre = (least + most + self.p) // 2
+        return (centre - residue) % self.p - centre
+
+    def result_values(self, values: tuple[int, ...]) -> tuple[int]:
+        least, most, _ = self.added
+        reach = max(abs(least + self.offset), abs(most + self.offset))
+        return (rounded_up((values[0] >> self.radix * self.digits) + reach + 2, self.p),)
+
+    def power(self, columns: int) -> int:
+        return pow(2, self.radix * columns, self.p)
+
+    def constants(self) -> Iterator[Constant]:
+        yield from super().constants()
+        yield Table("be_offset", "int64_t", self.limbs_of(self.offset))
+
+
+@dataclass(frozen=True)
+class ShortFold(_Fold):
+    """See runtime/fp_ifma/short_fold.h."""
+
+    most_split = 4
+    arithmetic_sources = ("short_fold",)
+    frame_leaves = 8
+
+    @classmethod
+    def candidates(cls, p: int, shape: Shape) -> Iterator[Layout]:
+        fewest = p.bit_length() // 52 + 1
+        for limbs, digits in ((fewest, fewest), (fewest, fewest + 1), (fewest + 1, fewest + 1)):
+            if limbs in _SHORT_LIMBS and shape != Shape(parts=2, batched=False):
+                yield cls(Modulus((p + 1,)), 52, limbs, digits, 1, shape)
+
+    @cached_property
+    def _powers(self) -> list[int]:
+        """Centred, since results grow with their sum. A negative one takes the complement of its digit."""
+        powers = (self.power(j + 1 - self.digits) for j in range(self.digits - 1))
+        return [power - self.p * (2 * power > self.p) for power in powers]
+
+    @cached_property
+    def added(self) -> tuple[int, int, int]:
+        complements = ((1 << 52) - 1) * sum(-power for power in self._powers if power < 0)
+        return 0, sum(map(abs, self._powers)) + self.p, complements * self.power(-1)
+
+    def product_work(self, square: bool, split: int) -> tuple[int, int]:
+        rows = range(0, self.limbs, split)
+        madds = 2 * sum(self.limbs - row * square for row in rows)
+        return madds, 2 * madds + self.limbs * (2 if square else 4)
+
+    def reduction_work(self, split: int) -> tuple[int, int]:
+        madds = 2 * self.limbs * -(-self.digits // split)
+        return madds, 2 * madds + self.limbs * (0, 2, 12, 0, 28)[split] + 20
+
+    @property
+    def product_columns(self) -> tuple[int, int]:
+        return 0, 2 * self.limbs << 52
+
+    def check_factor(self, values: Sequence[int], limb: int) -> None:
+        if values[0] >> 52 * self.limbs or limb + (1 << 52) > LIMB_LIMIT:
+            raise Overflow
+
+    def after_reduction(self, values: tuple[int, ...], low: int, high: int) -> Bound:
+        return Bound(self.result_values(values), low - (1 << 52), high + (2 * self.digits + 2 << 52))
+
+    def constants(self) -> Iterator[Constant]:
+        yield from super().constants()
+        yield Define("BE_NEGATED_ROWS", sum((power < 0) << j for j, power in enumerate(self._powers)))
+        rows = [self.limbs_of(abs(power)) for power in (*self._powers, self.p, 0, 0, 0)]
+        yield Table("be_fold", "int64_t", [limb for row in rows[: self.digits] for limb in row])
+        for split in (2, 4):
+            lanes = [
+                rows[row + lane * split // 8][j]
+                for row in range(0, self.digits if self.ways > 1 else 0, split)
+                for j in range(self.limbs)
+                for lane in range(8)
+            ]
+            yield Table(f"be_fold_by_{split}", "_Alignas(64) int64_t", lanes or [0])
+
+
+@dataclass(frozen=True)
+class LongFold(_Fold):
+    """See runtime/fp_ifma/long_product.h and long_fold.h."""
+
+    most_split = 2
+    arithmetic_sources = ("long_product", "long_fold")
+
+    @classmethod
+    def candidates(cls, p: int, shape: Shape) -> Iterator[Layout]:
+        fewest = p.bit_length() // 50 + 1
+        for limbs in (fewest, fewest + 1) * (fewest >= _FEWEST_LONG_LIMBS):
+            least = max(limbs, limbs // 4 * 4 + 2)
+            yield from (cls(Modulus((p + 1,)), 50, limbs, digits, 1, shape) for digits in (least, least + 1))
+
+    @property
+    def step_frame_bytes(self) -> int:
+        return 64 * self.limbs * (16 if self.shape == Shape(parts=2, batched=True) else 6)
+
+    @property
+    def _folded(self) -> int:
+        return self.limbs // 4 * 4
+
+    @property
+    def _quotients(self) -> int:
+        return self.digits - self._folded
+
+    @cached_property
+    def _powers(self) -> list[int]:
+        """For the even digits."""
+        return [self.power(j - self._folded) for j in range(0, self._folded, 2)]
+
+    @cached_property
+    def _limb_pairs(self) -> list[list[tuple[int, int]]]:
+        """The limbs of each two powers that Winograd's identity takes together."""
+        limbs = list(map(self.limbs_of, self._powers))
+        return [list(zip(*pair, strict=True)) for pair in zip(limbs[::2], limbs[1::2], strict=True)]
+
+    @cached_property
+    def added(self) -> tuple[int, int, int]:
+        both = (1 << 50) + 1  # an even digit and an odd one
+        crossed = both * sum(x * y << 50 * j for row in self._limb_pairs for j, (x, y) in enumerate(row))
+        powers, shift = both * sum(self._powers), 50 * self._quotients
+        most = (crossed + ((1 << 50) + 2 * _DIGIT_LIFT) * powers >> shift) + self.p
+        return crossed >> shift, most, (crossed + _DIGIT_LIFT * powers) * self.power(-self._quotients)
+
+    def product_work(self, square: bool, split: int) -> tuple[int, int]:
+        madds = self.limbs * (self.limbs + (2 if square else 6)) // split
+        return madds, 2 * madds + self.limbs * (12 if square else 24) + 100
+
+    def reduction_work(self, split: int) -> tuple[int, int]:
+        fold = self._folded * (self.limbs + self._quotients + 1) // split
+        madds = fold + 2 * self.limbs * -(-self._quotients // split)
+        return madds, 2 * madds + (split - 1) * fold // 3 + 12 * self.limbs + 100
+
+    @property
+    def product_columns(self) -> tuple[int, int]:
+        """Low halves of the pairs, less those of the diagonal; high halves are nearly what is left."""
+        return -(self.limbs + 1 << 52), self.limbs + 4 << 52
+
+    @property
+    def least_factor(self) -> int:
+        """Below this, the top limb could be -1."""
+        return 1 << 50 * (self.limbs - 1) - 35
+
+    def bias_table(self, multiple: int) -> Table:
+        top, limbs = self.limbs - 1, self.limbs_of(multiple * self.p)
+        lifted = [x + _BIAS_LIFT * (j < top) - (_BIAS_LIFT >> 50) * (j > 0) for j, x in enumerate(limbs)]
+        return Table(f"be_bias_{multiple}", "int64_t", lifted)
+
+    def check_factor(self, values: Sequence[int], limb: int) -> None:
+        if values[0] >> 50 * self.limbs + 1 or limb + (1 << 51) > _BIAS_LIFT:
+            raise Overflow
+
+    def after_reduction(self, values: tuple[int, ...], low: int, high: int) -> Bound:
+        fold = 2 * self._folded + 2 * self._quotients + 2 << 52
+        result = Bound(self.result_values(values), low - fold // 2, high + fold)
+        self.check_row(result)
+        return self.carried(result) if self.limbs > _MOST_UNCARRIED_LIMBS else result
+
+    def constants(self) -> Iterator[Constant]:
+        yield from super().constants()
+        yield Define("BE_FOLDED", self._folded, "columns")
+        yield Define("BE_DIGIT_LIFT", _DIGIT_LIFT)
+        yield Define("BE_CARRIES_RESULTS", int(self.limbs > _MOST_UNCARRIED_LIMBS))
+        margin = [0] * self._quotients
+        rows = [
+            [0, 0, *(limb for pair in row for limb in pair), *margin, *margin] for row in self._limb_pairs
+        ]
+        yield Table("be_fold", "int64_t", [limb for row in rows for limb in row])
+        yield Table("be_modulus", "int64_t", [*margin, *self.limbs_of(self.p), *margin])

@@ -1,0 +1,62 @@
+/* Karatsuba's method on an element's coefficients, and Montgomery's reduction by the nonzero limbs of their bases. */
+
+/* One side of a product: the operand, and its leaves before they are carried. */
+typedef struct { be_operand operand; be_vec leaf[BE_LEAVES][BE_M]; } be_side;
+
+/* x = the carried limbs of leaf l. madd52 ignores the bits above 52, so carrying needs no mask. */
+BE_INLINE void be_leaf_limbs(be_vec *x, be_side *f, enum be_form form, int l) {
+  BE_UNROLL for (int j = 0; j < BE_M; j++) {
+    be_vec limb;
+    if (l < BE_COEFFICIENTS) {
+      limb = be_lay(f->operand.limb[l * BE_M + j], form);
+      if (j == 0 || j >= BE_ZERO_LIMBS) limb = be_add(limb, be_splat(f->operand.bias[l * BE_M + j]));
+    } else {
+      limb = be_add(f->leaf[be_halves[l][0]][j], f->leaf[be_halves[l][1]][j]);
+    }
+    f->leaf[l][j] = limb;
+    x[j] = j ? be_add(limb, be_shift(x[j - 1])) : limb;
+  }
+}
+
+/* t = a * b, or t += a * b if it `adds`. It goes leaf by leaf, so that sums overlap with products. */
+BE_INLINE void be_multiply_limbs(be_unreduced *t, int adds, enum be_kind kind, RT_UNUSED int split, be_operand a, be_operand b) {
+  be_side left, right, rotated;
+  be_vec v[2 * BE_M][BE_SUMS];
+  a.bias = be_unknown(a.bias), b.bias = be_unknown(b.bias);
+  left.operand = a, right.operand = rotated.operand = b;
+  BE_UNROLL for (int l = 0; l < BE_LEAVES; l++) {
+    be_vec x[BE_M], y[BE_M], leaf[2 * BE_M];
+    be_leaf_limbs(x, &left, BE_FORM_OF(kind, LEFT), l);
+    be_leaf_limbs(y, &right, BE_FORM_OF(kind, RIGHT), l);
+    BE_UNROLL for (int j = 0; j < 2 * BE_M; j++) leaf[j] = be_splat(0);
+    be_add_leaf(leaf, x, kind == BE_TWO_ROWS ? BE_REAL : BE_AS_IS, kind == BE_PLAIN_SQUARE ? x : y);
+    if (kind == BE_TWO_ROWS) {
+      be_leaf_limbs(y, &rotated, BE_TIMES_I, l);
+      be_add_leaf(leaf, x, BE_IMAGINARY, y);
+    }
+    BE_UNROLL for (int j = 0; j < 2 * BE_M; j++) v[j][l] = leaf[j], be_collect(v[j], l);
+  }
+  BE_UNROLL for (int j = 0; j < 2 * BE_LIMBS; j++) {
+    const be_vec column = be_merged(v[j / BE_COEFFICIENTS][be_collected[j % BE_COEFFICIENTS]], kind == BE_ONE_ROW ? 2 : 1);
+    be_vec *place = &t->column[j % BE_COEFFICIENTS][j / BE_COEFFICIENTS];
+    *place = adds ? be_add(*place, column) : column;
+  }
+}
+
+/* Divides by 2^(52 * BE_DIGITS). A low digit of one coefficient, times the base, goes to the coefficient below. */
+BE_INLINE void be_reduce_columns(be_vec *r, be_unreduced *product, RT_UNUSED int split) {
+  be_vec(*t)[BE_COLUMNS] = product->column;
+  const int64_t(*bases)[BE_BASE_LIMBS] = be_base, (*offsets)[BE_COLUMNS] = be_offset;
+  RT_OPAQUE("+r", bases);
+  RT_OPAQUE("+r", offsets);
+  be_vec base[BE_COEFFICIENTS][BE_BASE_LIMBS];
+  BE_UNROLL for (int i = 0; i < BE_COEFFICIENTS; i++) {
+    BE_UNROLL for (int j = 0; j < BE_BASE_LIMBS; j++) base[i][j] = be_splat(bases[i < BE_COEFFICIENTS - 1 ? 0 : i][j]);
+    BE_UNROLL for (int j = BE_DIGITS - 1; j < BE_COLUMNS; j++) {
+      if (j >= 2 * BE_M) t[i][j] = be_splat(offsets[i][j]);
+      else if (be_offset[i][j]) t[i][j] = be_add(t[i][j], be_splat(offsets[i][j]));
+    }
+  }
+  be_add_quotients(t, base);
+  BE_UNROLL for (int j = 0; j < BE_LIMBS; j++) r[j] = t[j / BE_M][BE_DIGITS + j % BE_M];
+}

@@ -1,0 +1,115 @@
+/* Products of long integers, by Karatsuba's identity on every pair of limbs:
+ *   x[i] y[j] + x[j] y[i] = (x[i] + x[j]) (y[i] + y[j]) - x[i] y[i] - x[j] y[j].
+ * That trades half of the multiplications for additions, which run beside them. Limbs have 50 bits, so the sums
+ * need no carry, but madd52's high halves count four times, and so have accumulators of their own.
+ *
+ * The upper columns are the lower ones of the reversed factors. A split step does both at once, a half in each
+ * half of the lanes: t[j] is then columns j and 2 * BE_M - 1 - j. */
+#define BE_PAIRS 3 /* limbs that a turn of the inner loop pairs off */
+#define BE_BAND (2 * BE_PAIRS) /* columns that it works on */
+
+/* The bias makes every limb positive, so one carry from the limb below leaves each under 2^51. */
+BE_INLINE be_vec be_carried_limb(be_operand a, enum be_form form, int j) {
+  be_vec limb = be_add(be_lay(a.limb[j], form), be_splat(a.bias[j]));
+  if (j < BE_M - 1) limb = be_low_digit(limb);
+  return j ? be_add(limb, be_shift(be_add(be_lay(a.limb[j - 1], form), be_splat(a.bias[j - 1])))) : limb;
+}
+
+BE_INLINE void be_carried_limbs(be_vec *restrict x, be_operand a, enum be_form form) {
+  be_vec carry = be_splat(0);
+  BE_OVER_LIMBS for (int j = 0; j < BE_M; j++)
+    x[j] = be_carry(be_add(be_lay(a.limb[j], form), be_splat(a.bias[j])), &carry, j == BE_M - 1);
+}
+
+BE_FUNCTION void be_plain_limbs(be_vec *restrict x, be_operand a) { be_carried_limbs(x, a, BE_AS_IS); }
+
+BE_FUNCTION void be_mirrored_limbs(be_vec *restrict x, be_operand a) {
+  BE_OVER_LIMBS for (int j = 0; j < (BE_M + 1) / 2; j++) {
+    const be_vec low = be_carried_limb(a, BE_AS_IS, j), high = be_carried_limb(a, BE_AS_IS, BE_M - 1 - j);
+    x[j] = be_lower_halves(low, high), x[BE_M - 1 - j] = be_lower_halves(high, low);
+  }
+}
+
+BE_INLINE void be_prepare_limbs(be_vec *x, be_operand a, enum be_form form, int split) {
+  if (split > 1) be_mirrored_limbs(x, a);
+  else if (form == BE_AS_IS) be_plain_limbs(x, a);
+  else be_carried_limbs(x, a, form);
+}
+
+/* The two halves of a sum of products. */
+typedef struct { be_vec low, high; } be_column;
+
+BE_INLINE void be_accumulate(be_column *column, be_vec x, be_vec y) {
+  column->low = be_low(column->low, x, y), column->high = be_high(column->high, x, y);
+  BE_PIN(column->low);
+  BE_PIN(column->high);
+}
+
+/* Half of a product on its way. Limb j is x[j * step], and column j goes to t[j * step]. */
+typedef struct {
+  be_vec *t;
+  const be_vec *x, *y;
+  enum be_kind kind;
+  int step, adds, split;
+  be_column diagonal; /* the sum of x[i] y[i] so far */
+  be_vec spilt;       /* what the last column leaves to the next */
+} be_half;
+
+BE_INLINE void be_add_pair(be_column *column, const be_half *h, int i, int j) {
+  i *= h->step, j *= h->step;
+  if (h->kind == BE_PLAIN_SQUARE) be_accumulate(column, h->x[i], h->x[j]);
+  else be_accumulate(column, be_add(h->x[i], h->x[j]), be_add(h->y[i], h->y[j]));
+}
+
+BE_INLINE void be_finish_column(be_half *h, be_column column, int at, int is_even) {
+  const int middle = at / 2 * h->step, last = at * h->step;
+  if (h->kind == BE_PLAIN_SQUARE) {
+    column.low = be_add(column.low, column.low), column.high = be_add(column.high, column.high);
+    if (is_even) be_accumulate(&column, h->x[middle], h->x[middle]);
+  } else {
+    if (is_even) be_accumulate(&column, be_add(h->x[middle], h->x[middle]), h->y[middle]);
+    be_accumulate(&h->diagonal, h->x[last], h->y[last]);
+    column.low = be_sub(column.low, h->diagonal.low), column.high = be_sub(column.high, h->diagonal.high);
+  }
+  const be_vec low = column.low, high = be_scale_high(column.high);
+  be_vec sum = be_add(h->spilt, h->split > 1 ? be_blend(0x0f, low, high) : h->step > 0 ? low : high);
+  if (h->kind == BE_ONE_ROW) sum = be_merged(sum, 2);
+  h->spilt = h->split > 1 ? be_blend(0x0f, high, low) : h->step > 0 ? high : low;
+  h->t[last] = h->adds ? be_add(h->t[last], sum) : sum;
+}
+
+/* `count` columns from 2 * half on: first the pairs that all of them have, then the triangle that is left. */
+BE_INLINE void be_product_band(be_half *h, int half, int count) {
+  be_column columns[BE_BAND];
+  BE_UNROLL for (int k = 0; k < BE_BAND; k++) columns[k] = (be_column){be_splat(0), be_splat(0)};
+  RT_ROLL for (int i = 0; i < half; i += BE_PAIRS) {
+    BE_UNROLL for (int n = 0; n < BE_PAIRS * BE_BAND; n++) {
+      const int row = n / BE_BAND, k = n % BE_BAND;
+      if (k < count) be_add_pair(&columns[k], h, i + row, 2 * half + k - i - row);
+    }
+  }
+  BE_UNROLL for (int n = 0; n < BE_PAIRS * BE_BAND; n++) {
+    const int row = n / BE_BAND, k = n % BE_BAND;
+    if (k < count && 2 * row < k) be_add_pair(&columns[k], h, half + row, half + k - row);
+  }
+  BE_UNROLL for (int k = 0; k < BE_BAND; k++)
+    if (k < count) be_finish_column(h, columns[k], 2 * half + k, k % 2 == 0);
+}
+
+BE_INLINE void be_half_of_product(be_vec *t, const be_vec *x, const be_vec *y, enum be_kind kind, int step, int adds, int split) {
+  be_half h = {t, x, y, kind, step, adds, split, {be_splat(0), be_splat(0)}, be_splat(0)};
+  RT_ROLL for (int band = 0; band < BE_M / BE_BAND; band++) be_product_band(&h, band * BE_PAIRS, BE_BAND);
+  if (BE_M % BE_BAND) be_product_band(&h, BE_M / BE_BAND * BE_PAIRS, BE_M % BE_BAND);
+}
+
+/* t = a * b, or t += a * b if it `adds`. */
+BE_INLINE void be_multiply_limbs(be_unreduced *product, int adds, enum be_kind kind, int split, be_operand a, be_operand b) {
+  be_vec x[BE_M], y[BE_M], *t = product->column[0];
+  BE_UNROLL for (int pass = 0; pass < 2; pass++) {
+    if (pass && kind != BE_TWO_ROWS) continue;
+    be_prepare_limbs(x, a, pass ? BE_IMAGINARY : kind == BE_TWO_ROWS ? BE_REAL : BE_FORM_OF(kind, LEFT), split);
+    if (kind != BE_PLAIN_SQUARE) be_prepare_limbs(y, b, pass ? BE_TIMES_I : BE_FORM_OF(kind, RIGHT), split);
+    be_half_of_product(t, x, y, kind, 1, adds || pass, split);
+    if (split == 1) be_half_of_product(t + 2 * BE_M - 1, x + BE_M - 1, y + BE_M - 1, kind, -1, adds || pass, 1);
+  }
+}
