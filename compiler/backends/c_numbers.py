@@ -30,6 +30,11 @@ class NumberPrinter:
             raise ValueError(f"{number} is not public")
         return self.text(number)
 
+    def condition(self, number: Number) -> str:
+        """Compilers warn of a product or a shift in a condition."""
+        arithmetic = isinstance(number, Operation) and number.symbol not in ("<", "==")
+        return f"({self.public(number)}) != 0" if arithmetic else self.public(number)
+
     def text(self, number: Number) -> str:
         match number:
             case Operation("<" | "==" as symbol, left, right) if is_secret(number):

@@ -125,10 +125,10 @@ class ProgramPrinter:
                 ]
                 yield from ("{", *_indented(lines), "}")
             case ir.If(condition, body, otherwise):
-                yield from (f"if ({public(condition)}) {{", *_indented(self._block(body)))
+                yield from (f"if ({self.numbers.condition(condition)}) {{", *_indented(self._block(body)))
                 yield from ("} else {", *_indented(self._block(otherwise)), "}") if otherwise else ("}",)
             case ir.While(condition, body):
-                yield from _braced(f"while ({public(condition)})", self._block(body))
+                yield from _braced(f"while ({self.numbers.condition(condition)})", self._block(body))
             case ir.Fork(tasks, ir.Call(procedure, arguments)):
                 given = f"(const int[]){{{', '.join(map(public, arguments or (0,)))}}}"
                 yield f"rt_fork(w, BE_HEAD_BYTES, {tasks}, be_{procedure}_task, {given});"

@@ -32,7 +32,7 @@ def sike_codes(spec: SikeSpec) -> tuple[list[Code], dict[str, Any]]:
     codes, reports = [], {}
     for backend in backends_up_to(spec.vector):
         single = _target(spec, backend, Shape())
-        batch = None
+        batch = _target(spec, backend, Shape(batched=True)) if backend.vector > 1 else None
         codes.append(Code.of(single, batch, *map(Call, _KEM_ENTRIES)))
         reports[backend.name] = _report(single) | ({"batch": _report(batch)} if batch else {})
     return codes, reports
