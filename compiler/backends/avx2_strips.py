@@ -68,7 +68,8 @@ class Strips:
     def tables(self) -> tuple[list[int], list[int]]:
         """For the base, and for p."""
         last = self._tile_table(self.p_limbs, self.tiles - 1) if self.scales_last_pair else [0]
-        return self._tile_table(self.base, self.tiles), last
+        first = self.base[2 * self.lag : 2 * self.lag + 2]
+        return first + self._tile_table(self.base, self.tiles)[2:], last
 
     @property
     def products(self) -> int:

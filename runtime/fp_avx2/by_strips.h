@@ -19,13 +19,20 @@ BE_INLINE void be_tile_columns(be_vec *column, const be_strip *s, int k, int pai
   column[0] = s->t[2 * k], column[1] = s->t[2 * k + 1];
   BE_EACH_PAIR(i) {
     const int with_p = last && BE_SCALES_LAST_PAIR && i == pairs - 1, m = k - BE_LAG - i, whole = BE_TILES - with_p;
-    if (i >= pairs || !(inner || (m >= 0 && m <= whole))) continue;
+    if (i >= pairs || !(inner || (m >= !with_p && m <= whole))) continue;
     const be_vec *tile = (with_p ? s->last_tiles : s->tiles) + 3 * m;
     if (inner || m < whole) BE_MAC(shared, s->both[i], tile[0]);
     BE_MAC(column[0], s->y[i], tile[1]);
     if (inner || m < whole) BE_MAC(column[1], s->x[i], tile[2]);
   }
   column[0] = be_add(column[0], shared), column[1] = be_add(column[1], shared);
+  /* The base's first tile has only three terms anyway. Taken plainly, they do not hold up the next digits. */
+  BE_EACH_PAIR(i) {
+    if (inner || i != k - BE_LAG || i >= pairs - (last && BE_SCALES_LAST_PAIR)) continue;
+    BE_MAC(column[0], s->x[i], s->tiles[0]);
+    BE_MAC(column[1], s->x[i], s->tiles[1]);
+    BE_MAC(column[1], s->y[i], s->tiles[0]);
+  }
 }
 
 /* Puts those columns back, or in the last strip carries them into the result. */
@@ -56,7 +63,7 @@ BE_INLINE void be_run_strip(be_strip *s, int pairs, int last) {
     s->both[k] = be_add(s->x[k], s->y[k]);
   }
   /* The columns before the first tile, those that some pairs reach, those that all do, and the same backwards. */
-  const int start = BE_LAG + pairs - 1, stop = BE_LAG + BE_TILES - (last && BE_SCALES_LAST_PAIR);
+  const int start = BE_LAG + pairs, stop = BE_LAG + BE_TILES - (last && BE_SCALES_LAST_PAIR);
   if (last) RT_ROLL for (int k = pairs; k < BE_LAG; k++) be_strip_columns(s, k, pairs, last, 0);
   BE_EACH_PAIR(i) if (BE_LAG + i >= pairs && BE_LAG + i < start) be_strip_columns(s, BE_LAG + i, pairs, last, 0);
   BE_TILE_LOOP for (int k = BE_LAG; k < BE_LAG + BE_TILES; k++)

@@ -42,6 +42,7 @@ BE_INLINE be_vec be_lay(const be_vec *pieces, enum be_form form) {
 BE_INLINE void be_spread(be_factor *f, int at, be_vec *x) {
   RT_UNROLL for (int l = 0; l < BE_LEAVES; l++) {
     if (l >= BE_BLOCKS) x[l] = _mm256_add_epi32(x[be_halves[l][0]], x[be_halves[l][1]]);
+    if (RT_PARTS == 1) BE_PIN(x[l]); /* or gcc copies with slow string instructions */
     f->leaf[l][at] = x[l];
   }
 }
