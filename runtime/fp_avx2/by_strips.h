@@ -66,8 +66,7 @@ BE_INLINE void be_run_strip(be_strip *s, int pairs, int last) {
   const int start = BE_LAG + pairs, stop = BE_LAG + BE_TILES - (last && BE_SCALES_LAST_PAIR);
   if (last) RT_ROLL for (int k = pairs; k < BE_LAG; k++) be_strip_columns(s, k, pairs, last, 0);
   BE_EACH_PAIR(i) if (BE_LAG + i >= pairs && BE_LAG + i < start) be_strip_columns(s, BE_LAG + i, pairs, last, 0);
-  BE_TILE_LOOP for (int k = BE_LAG; k < BE_LAG + BE_TILES; k++)
-    if (k >= start && k < stop) be_strip_columns(s, k, pairs, last, 1);
+  BE_TILE_LOOP for (int k = start; k < stop; k++) be_strip_columns(s, k, pairs, last, 1);
   RT_UNROLL for (int i = 0; i <= BE_STRIP_PAIRS; i++)
     if (stop + i >= start && stop + i < BE_LAG + BE_TILES + pairs) be_strip_columns(s, stop + i, pairs, last, 0);
   if (last) for (int k = BE_LAG + BE_TILES + pairs; 2 * (k - pairs) < BE_M; k++) be_strip_columns(s, k, pairs, last, 0);
