@@ -113,7 +113,7 @@ def test_expressions(written, value):
         (TOY.replace("- 1", "+ 3"), "2:7", "not prime", "digits"),
         (TOY.replace("- 1", ""), "2:7", "not prime", "'- 1'"),
         (TOY.replace("- 1", "+ 1"), "2:7", "1 mod 4", "3 mod 4"),
-        (TOY.replace("2^4 * 3^3", "2^2203"), "2:7", "2203 bits", "2048"),
+        (TOY.replace("2^4 * 3^3", "2^9689"), "2:7", "9689 bits", "9216"),
         (TOY.replace("ell = 3", "ell = 9"), "3:9", "odd prime, not 9", "one step"),
         (TOY.replace("ell = 3", "ell = 1"), "3:9", "odd prime, not 1", "one step"),
         (TOY.replace("ell = 3", "ell = 2^31 - 1"), "3:9", "too large", "2^20"),
@@ -137,7 +137,9 @@ def test_expressions(written, value):
         (toy_with("points = -1"), "5:12", "out of range", "0 to 64"),
         (toy_with("vector = 2"), "5:12", "1, 4 or 8", "avx2"),
         (toy_with("vector = avx2"), "5:12", "must be a number", "4 avx2"),
-        (toy_with("field = fp"), "5:11", "not supported", "fp2"),
+        (toy_with("field = fp").replace("ell = 3", "ell = 2"), "5:11", "needs an odd ell", "fp2"),
+        (toy_with("field = fp").replace("ell = 3", "ell = 7"), "3:9", "7^3 does not divide p + 1", "ell"),
+        ("chain c { p = 431 ell = 5 e = 1 field = fp }", "1:41", "does not divide p + 1", "field = fp2"),
         (toy_with("field = 2"), "5:11", "fp2 or fp", "fp2"),
         (toy_with("costs = 3"), "5:3", "group", "costs {"),
         (toy_with("costs { mul = 0 }"), "5:17", "positive", "leave"),
@@ -147,9 +149,9 @@ def test_expressions(written, value):
         (toy_with("costs { eval = [] }"), "5:18", "empty", "at once"),
         (toy_with("costs { eval = [1, 0] }"), "5:22", "positive", "leave"),
         (toy_with("costs { eval = [1 2] }"), "5:21", "unexpected '2'", "','"),
-        (toy_with("cores = 9^9^9^9"), "5:13", "4096 bits", "a^(b^c)"),
-        (toy_with("cores = 2^4000 * 2^4000"), "5:11", "4096 bits", "exponents"),
-        (toy_with("cores = " + "9" * 5000), "5:11", "4096 bits", "digits"),
+        (toy_with("cores = 9^9^9^9"), "5:13", "12288 bits", "a^(b^c)"),
+        (toy_with("cores = 2^9000 * 2^9000"), "5:11", "12288 bits", "exponents"),
+        (toy_with("cores = " + "9" * 5000), "5:11", "12288 bits", "digits"),
         (toy_with("cores = " + "(" * 5000 + "1" + ")" * 5000), "5:4946", "nest", "simplify"),
         (toy_with("cores = " + "1*" * 5000 + "1"), "5:11", "longer than", "one number"),
         (TOY + TOY.replace("toy", "Toy"), "6:7", "repeats 'toy' on line 1", "letter case"),
@@ -238,7 +240,7 @@ def test_a_misspelt_preset_gets_a_suggestion():
 @pytest.mark.parametrize("name", [name for name in preset_names() if "\nchain " in preset_text(name)])
 def test_presets_use_all_their_torsion(name):
     (spec,) = load_specs(name.upper())
-    assert (spec.name, spec.points) == (name, 0)
+    assert (spec.name, spec.points) == (name, int(name.startswith("velu")))
     assert (spec.p + 1) % spec.ell**spec.e == 0 != (spec.p + 1) % spec.ell ** (spec.e + 1)
     assert parse_one(preset_text(name)) == spec
 

@@ -133,7 +133,7 @@ def test_half_the_order_is_not_enough_for_degree_4():
 
 def test_impossible_instances_are_refused():
     assert kernel_kinds(431, 5, 1) == ("twist",)
-    with pytest.raises(ValueError, match="divides neither"):
+    with pytest.raises(ValueError, match="no supersingular curve"):
         random_instance(431, 3, 4)
     with pytest.raises(ValueError, match="no above_origin kernel"):
         random_instance(431, 3, 3, kind="above_origin")

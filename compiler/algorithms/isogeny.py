@@ -67,10 +67,10 @@ class Degree:
         return (self.multiples,) if self.multiples else ()
 
 
-def multiplication(prime: int) -> tuple[Procedure, ...]:
-    """Procedures that end with multiply_PRIME(to, from, times)."""
+def multiplication(prime: int, once: tuple[Statement, ...] = ()) -> tuple[Procedure, ...]:
+    """Procedures that end with multiply_PRIME(to, from, times). `once` replaces the addition chain."""
     parameters, name = ("to", "from"), f"multiply_{prime}"
-    once = (
+    once = once or (
         (apply(DOUBLE, _TARGET, _SOURCE, CURVE),)
         if prime == 2
         else multiply_by(prime, _TARGET, _SOURCE, CURVE)

@@ -14,11 +14,20 @@ from ..ir.statements import Call, Cell, Copy, Fork, If, Loop, Set, Statement, ap
 from .isogeny import CURVE, KERNEL
 from .velu_box import Box
 from .velu_multiples import MULTIPLE
-from .velu_plan import FIXED_ROWS, SCRATCH_ROWS, USUAL_WEIGHTS, Machine, Plan, Weights, best_offer, priced
+from .velu_plan import (
+    FIXED_ROWS,
+    MOST_CELLS_PLANNED,
+    SCRATCH_ROWS,
+    USUAL_WEIGHTS,
+    Machine,
+    Plan,
+    Weights,
+    best_offer,
+    priced,
+)
 from .velu_rest import CODOMAIN, Rest
 from .velu_shared import (
     COUNT,
-    CURVED,
     DEGREE,
     FACTORS,
     JOB,
@@ -33,7 +42,6 @@ from .velu_shared import (
 
 __all__ = ["CODOMAIN", "DEGREE", "Velu"]
 
-_MOST_CELLS_PLANNED = 4  # more cells of points than this follow the same plan
 _I = Var("i")
 
 
@@ -44,7 +52,7 @@ class Velu:
     A call pushes at most `points` cells, and way w of each holds its point number w % `spread`. Where the
     flag `real` is clear they stay as they are. `rows` limits the cells that all this adds to a program, as
     far as Velu's own formulas allow. `tasks` share each isogeny; the last also runs `aside`, on MULTIPLE =
-    KERNEL. A `plan` replaces the choice by cost.
+    KERNEL. `plans` for the entries replace the choice by cost.
     """
 
     degrees: tuple[tuple[int, ...], ...]
@@ -56,17 +64,26 @@ class Velu:
     weights: Weights = USUAL_WEIGHTS
     tasks: int = 1
     aside: tuple[Statement, ...] = ()
-    plan: Plan | None = None
+    plans: tuple[Plan, ...] = ()
 
     DEGREE: ClassVar[Secret] = DEGREE
     CODOMAIN: ClassVar[Cell] = CODOMAIN
 
-    def call(self, entry: Number, start: Number, stop: Number, codomain: bool = True) -> Call:
-        return Call("velu", (entry, start, stop, int(codomain)))
+    def call(self, entry: Number, start: Number, stop: Number) -> Call:
+        return Call("velu", (entry, start, stop))
+
+    def forks(self, entry: int, start: int, stop: int) -> tuple[tuple[Call, ...], ...]:
+        """The calls that run side by side in that call."""
+        plan = entry * self._classes + min(stop - start, self._classes - 1)
+        jobs = ("velu_baby_task", (plan,)), ("velu_giant_task", (plan, start, stop - start))
+        shared = jobs if self.tasks > 1 else ()
+        return tuple(tuple(Call(name, (task, *job)) for task in range(self.tasks)) for name, job in shared)
 
     def plan_for(self, entry: int, cells: int) -> Plan:
         planned = min(cells, self._classes - 1)
-        return self.plan or best_offer(self.degrees[entry], planned, self.machine).plan
+        return (
+            self.plans[entry] if self.plans else best_offer(self.degrees[entry], planned, self.machine).plan
+        )
 
     def cost(self, entry: int, cells: int) -> int:
         return priced(self.plan_for(entry, cells), self.degrees[entry], self.machine).cost(cells)
@@ -98,21 +115,21 @@ class Velu:
             Set(PLAN, Var("entry") * self._classes + minimum(COUNT, self._classes - 1)),
             If(equal(setting["low"], setting["high"]), (Set(DEGREE, setting["low"]),)),
             *(self._in_tasks() if self.tasks > 1 else self._alone()),
-            If(CURVED, (Call("velu_codomain", (PLAN,)),)),
+            Call("velu_codomain", (PLAN,)),
             Call("velu_images", (PLAN, START, COUNT)),
         )
-        summary = "One isogeny: the images of point[start..stop), and if `curved` the codomain."
+        summary = "One isogeny: the images of point[start..stop), and the codomain."
         return (
             *setting.progression.procedures,
             *Box(setting).procedures,
             *rest.procedures,
             *(self._task_procedures() if self.tasks > 1 else ()),
-            Procedure("velu", summary, ("entry", "start", "stop", "curved"), body),
+            Procedure("velu", summary, ("entry", "start", "stop"), body),
         )
 
     @property
     def _classes(self) -> int:
-        return min(self.points, _MOST_CELLS_PLANNED) + 1
+        return 1 if self.plans else min(self.points, MOST_CELLS_PLANNED) + 1
 
     @cached_property
     def _setting(self) -> Setting:
@@ -145,9 +162,7 @@ class Velu:
     def _task_procedures(self) -> tuple[Procedure, ...]:
         kernel, curve = self._setting.shared("kernel"), self._setting.shared("curve")
         aside = If(equal(TASK, self.tasks - 1) if self.aside else 0, (Copy(MULTIPLE, kernel), *self.aside))
-        hand_in = Loop(
-            "i", 1 - CURVED, COUNT + 1, (Copy(self._results[_I * self.tasks + TASK], FACTORS[_I]),)
-        )
+        hand_in = Loop("i", 0, COUNT + 1, (Copy(self._results[_I * self.tasks + TASK], FACTORS[_I]),))
         first = Copy(CURVE, curve), *self._first_half(kernel), aside
         second = Copy(CURVE, curve), *self._second_half(kernel), hand_in
         return (
@@ -167,5 +182,5 @@ class Velu:
             Fork(self.tasks, Call("velu_baby_task", (PLAN,))),
             Fork(self.tasks, Call("velu_giant_task", OF_JOB[1:])),
             Copy(CURVE, curve),
-            Loop("i", 1 - CURVED, COUNT + 1, gather),
+            Loop("i", 0, COUNT + 1, gather),
         )

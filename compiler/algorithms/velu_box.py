@@ -15,7 +15,7 @@ from ..ir.trace import summed, trace
 from .isogeny import CURVE
 from .velu_multiples import MULTIPLE, STRIDE, WORK
 from .velu_plan import LEAST_WORK_ROWS
-from .velu_shared import COUNT, CURVED, DEGREE, FACTORS, JOB, PLAN, PRODUCT, SCRATCH, TASK, Setting, constant
+from .velu_shared import COUNT, DEGREE, FACTORS, JOB, PLAN, PRODUCT, SCRATCH, TASK, Setting, constant
 
 _GIANTS, _QUADRATIC = Cell("velu_giants"), Cell("velu_quadratic")
 _LOW, _HIGH, _VALUE = _QUADRATIC[0], _QUADRATIC[1], SCRATCH[2]
@@ -115,7 +115,7 @@ class Box:
             Set(_FIRST, Var("group") * group),
             Set(_SIZE, minimum(rows - _FIRST, group)),
             Loop("k", 0, _SIZE, gather),
-            If(CURVED, (Call("velu_box_curve", (*arguments, 0)),)),
+            Call("velu_box_curve", (*arguments, 0)),
             Loop("i", 0, COUNT, push),
         )
         return (

@@ -13,6 +13,7 @@ from ..ir.statements import Call, Cell, Copy, If, Loop, Set, Statement, While, a
 from ..ir.trace import trace
 from .addition_chain import ADD, DOUBLE
 from .isogeny import CURVE
+from .ladder import ladder_step
 
 PREVIOUS, MULTIPLE, STRIDE = Cell("velu_previous"), Cell("velu_multiple"), Cell("velu_stride")
 WORK = Cell("velu_work")
@@ -64,7 +65,9 @@ class Progression:
             *(self._share() if self.tasks > 1 else (Copy(PREVIOUS, MULTIPLE, way=self._reversed),)),
         )
         return (
-            Procedure("velu_scale", "Multiplies the stride by a public factor.", ("factor",), _scale()),
+            Procedure(
+                "velu_scale", "Multiplies the stride by a public factor.", ("factor",), _scale(self.ways)
+            ),
             Procedure("velu_first_row", "The first multiples of a point.", ("count",), first),
             Procedure("velu_second_row", "The multiples after the first row.", (), self._above(self.ways)),
             Procedure("velu_odd_row", "From the first two rows to a task's odd multiples.", ("task",), odd),
@@ -119,14 +122,12 @@ class Progression:
         )
 
 
-def _scale() -> tuple[Statement, ...]:
+def _scale(ways: int) -> tuple[Statement, ...]:
     """Doublings, and then Montgomery's ladder for the odd part."""
     factor, top, bit = Var("factor"), Var("top"), Var("bit")
 
-    def rung(summed: Cell, doubled: Cell) -> tuple[Statement, ...]:
-        return apply(ADD, summed, PREVIOUS, MULTIPLE, STRIDE), apply(DOUBLE, doubled, doubled, CURVE)
-
-    climb = If(factor >> bit & 1, rung(PREVIOUS, MULTIPLE), rung(MULTIPLE, PREVIOUS))
+    rungs = (ladder_step(*pair, STRIDE, CURVE, ways) for pair in ((MULTIPLE, PREVIOUS), (PREVIOUS, MULTIPLE)))
+    climb = If(factor >> bit & 1, *rungs)
     ladder = (
         Copy(PREVIOUS, STRIDE),
         apply(DOUBLE, MULTIPLE, STRIDE, CURVE),

@@ -12,6 +12,7 @@ from typing import NamedTuple
 
 SCRATCH_ROWS, LEAST_WORK_ROWS = 3, 4
 FIXED_ROWS = 6 + SCRATCH_ROWS  # and three of multiples, the evens, the curve's factors and the codomain
+MOST_CELLS_PLANNED = 4  # more cells of points than this follow the same plan
 _LARGEST_GROUP = 63
 
 
@@ -31,13 +32,17 @@ USUAL_WEIGHTS = Weights()
 
 @dataclass(frozen=True)
 class Machine:
-    """`rows` limits the cells, besides one for each cell of points. `tasks` share the box."""
+    """`rows` limits the cells, besides one for each cell of points.
+
+    `tasks` share the box, and the last has work `aside` that it does with its baby steps.
+    """
 
     ways: int
     spread: int = 1
     rows: int | None = None
     weights: Weights = USUAL_WEIGHTS
     tasks: int = 1
+    aside: int = 0
 
     @property
     def room(self) -> tuple[int, int]:
@@ -60,6 +65,10 @@ class Plan(NamedTuple):
     paired: int
     sure: int
     rest: int
+
+    @property
+    def method(self) -> str:
+        return ("paired dot products" if self.paired else "dot products") if self.giants else "plain"
 
     @property
     def powers(self) -> int:
@@ -133,7 +142,7 @@ def _outside_cost(plan: Plan, degrees: tuple[int, ...], machine: Machine) -> tup
     used = min(high // 2, ways)
     additions = max(rows - 1, 0) + (used - 1).bit_length()
     if plan.giants:
-        additions += levels + 2 * _ladder(tasks) + 2 * tasks + _ladder(plan.babies)
+        additions += levels + 2 * _ladder(tasks, ways) + 2 * tasks + _ladder(plan.babies, ways)
         additions += -(-plan.babies // tasks) + -(-plan.giants // tasks) - 2
     top, hidden = high.bit_length() - 1, (low ^ high).bit_length()
     power = max(top, 3) * weights.square + (high | (1 << hidden) - 1).bit_count() * step
@@ -144,15 +153,16 @@ def _outside_cost(plan: Plan, degrees: tuple[int, ...], machine: Machine) -> tup
     return additions * add, codomain, each_cell
 
 
-def _ladder(factor: int) -> int:
-    """Additions and doublings."""
+def _ladder(factor: int, ways: int) -> int:
+    """Additions and doublings, of which two ways run two at once."""
     twos = (factor & -factor).bit_length() - 1
-    return twos + 2 * ((factor >> twos).bit_length() - 1)
+    bits = (factor >> twos).bit_length() - 1
+    return twos + min(2 * bits, bits + 1 if ways > 1 else 2 * bits)
 
 
 def _offer(plan: Plan, outside: tuple[int, int, int], machine: Machine) -> Offer:
     if not plan.giants:
-        return Offer(plan, *outside)
+        return Offer(plan, outside[0] + machine.aside, *outside[1:])
     weights, ways, group = machine.weights, machine.ways, plan.group
     step, term, reduce, move = weights.multiply, weights.term, weights.reduce, weights.move
     giants = -(-plan.giants // machine.tasks)
@@ -163,7 +173,10 @@ def _offer(plan: Plan, outside: tuple[int, int, int], machine: Machine) -> Offer
     values = ways * dots + groups * (surplus + (ways - 1) * (plan.powers + 1) * move)
     rows = (full * group * (group + 1) + last * (last + 1)) // 2 - groups  # that the products make
     table = weights.square + (group + 1 + group // 2 * 3) * step + surplus
-    shared = -(-plan.babies // machine.tasks) * table + giants * (2 * step + weights.square)
+    tables = max(
+        -(-plan.babies // machine.tasks) * table, plan.babies // machine.tasks * table + machine.aside
+    )
+    shared = tables + giants * (2 * step + weights.square)
     codomain = values + 2 * rows * term + (rows + giants - groups) * reduce + 2 * giants * move
     each_cell = machine.spread * (values + 2 * (rows + giants) * (step + move)) + 2 * groups * step
     return Offer(plan, outside[0] + shared, outside[1] + codomain, outside[2] + each_cell)

@@ -13,7 +13,6 @@ from .isogeny import CURVE
 from .velu_multiples import MULTIPLE, PREVIOUS, WORK
 from .velu_shared import (
     COUNT,
-    CURVED,
     DEGREE,
     FACTORS,
     JOB,
@@ -55,7 +54,7 @@ class Rest:
         first = equal(_ROW, 0) if machine.tasks == 1 else 0
         sums, times_sums = trace(isogenies.kernel_sums), trace(isogenies.velu_curve_next)
         take = (
-            If(CURVED, (self._take(apply(sums, FACTORS[0], MULTIPLE), times_sums, first, WAY),)),
+            self._take(apply(sums, FACTORS[0], MULTIPLE), times_sums, first, WAY),
             *(self._turn(turn, first) for turn in range(machine.spread)),
         )
         each_row = (

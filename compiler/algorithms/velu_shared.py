@@ -15,9 +15,8 @@ SCRATCH = Cell("scratch")
 # What the kernel's multiples have brought so far: to the codomain, and then to each cell of points.
 FACTORS = Cell("velu_factors")
 PRODUCT, SQUARES = trace(pairs.product), trace(pairs.squares)
-PLAN, TASK, START, COUNT, CURVED = map(Var, ("plan", "task", "start", "count", "curved"))
-JOB = ("task", "plan", "start", "count", "curved")
-OF_JOB = tuple(map(Var, JOB))
+JOB = ("task", "plan", "start", "count")
+OF_JOB = TASK, PLAN, START, COUNT = tuple(map(Var, JOB))
 
 _BITS = Elements("velu_bits", ((0, 0), (1, 0)))
 

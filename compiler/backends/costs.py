@@ -1,17 +1,24 @@
 """The planner's cost table for a chain, derived from its compiled kernels and the spec's own costs."""
 
+from collections.abc import Callable
 from fractions import Fraction
 from math import lcm
 
 from ..algorithms.route import Route
+from ..algorithms.velu_plan import Weights
+from ..algorithms.velu_shared import PRODUCT, SQUARES
 from ..frontend.spec import Costs
 from ..ir.statements import Statement
+from ..passes.packing import pack
 from ..passes.prices import Prices
 from ..passes.schedule import CostModel
+from ..schemes.velu_chain import VeluChain
+from .layout import Layout
 from .select import Target
 
 _LONGEST_BATCH = 12
 _HAND_OVER_COST = 8000  # a flag and then a row, between cores that share no cache
+FORK_COST = 8 * _HAND_OVER_COST  # waking the other cores, and waiting until they have wiped their cells
 
 
 def hot_statements(chain: Route) -> tuple[Statement, ...]:
@@ -21,16 +28,38 @@ def hot_statements(chain: Route) -> tuple[Statement, ...]:
 
 def kernel_costs(chain: Route, target: Target) -> CostModel:
     step = chain.step
+    construct = target.work(step.start(0), *step.move_curve()).cost
+    return _model(chain, target, construct, lambda count: target.work(step.push(0, count)).cost)
+
+
+def fused_costs(chain: VeluChain, target: Target, in_tasks: bool = False) -> CostModel:
+    """A point costs what it adds to a step. In tasks, each fork lasts as long as its busiest task."""
+
+    def step(points: int) -> int:
+        forks = [[target.work(call).cost for call in fork] for fork in chain.forks(points) if in_tasks]
+        saved = sum(sum(tasks) - max(tasks) - FORK_COST for tasks in forks)
+        return target.work(*chain.isogeny(0, 0, points)).cost - saved
+
+    construct = step(0)
+    return _model(chain, target, construct, lambda count: step(count) - construct)
+
+
+def _model(chain: Route, target: Target, construct: int, push: Callable[[int], int]) -> CostModel:
     batches: list[int] = []
     longest = 0
     for count in range(1, _LONGEST_BATCH + 1):
-        batches.append(target.work(step.push(0, count)).cost)
+        batches.append(push(count))
         if all(batches[-1] < batches[part - 1] + batches[count - part - 1] for part in range(1, count)):
             longest = count
-    construct = target.work(step.start(0), *step.move_curve()).cost
-    return CostModel(
-        target.work(chain.multiply(0, 0, 1)).cost, tuple(batches[:longest]), construct, _HAND_OVER_COST
-    )
+    multiply = target.work(chain.multiply(0, 0, 1)).cost
+    return CostModel(multiply, tuple(batches[:longest]), construct, _HAND_OVER_COST)
+
+
+def velu_weights(layout: Layout) -> Weights:
+    (multiply,), (square,) = pack(PRODUCT).steps, pack(SQUARES).steps
+    steps = (multiply, False), (square, False), (multiply, True)
+    costs = (layout.step_work(step, layout.ways, summed)[0] for step, summed in steps)
+    return Weights(*(*costs, layout.operation_cost("Sum"), layout.operation_cost("Copy")))
 
 
 def prices(chain: Route, target: Target, costs: CostModel) -> Prices:

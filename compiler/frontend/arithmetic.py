@@ -6,7 +6,7 @@ from fractions import Fraction
 from .errors import Position, SpecError
 from .syntax import Number
 
-MAX_VALUE_BITS = 4096
+MAX_VALUE_BITS = 12288
 MAX_EXPRESSION_LENGTH = 8192
 MAX_NESTING = 64
 
@@ -16,7 +16,7 @@ _DECIMAL = re.compile(r"([0-9]+(_[0-9]+)*(\.[0-9]*)?|\.[0-9]+)(e[-+]?[0-9]{1,3})
 
 def literal(written: str, position: Position) -> Number:
     text = written.lower()
-    if len(text) > MAX_VALUE_BITS:
+    if len(text) > MAX_VALUE_BITS // 3:  # Python refuses to read much longer ones
         raise _too_large(position)
     if _HEX.fullmatch(text):
         return _bounded(Fraction(int(text, 16)), text, position)

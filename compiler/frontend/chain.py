@@ -7,19 +7,23 @@ from .spec import ChainSpec
 KEYS = ("p", "ell", "e", "points", "field")
 
 LEAST_PRIME = 431
-MAX_PRIME_BITS = 2048
+MAX_PRIME_BITS, MAX_CHAIN_PRIME_BITS = 2048, 9216
 MAX_DEGREE_BITS = 20
 MAX_STEPS = 4096
 MAX_POINTS = 64
 
 
 def check(settings: Settings, need_prime: bool) -> ChainSpec:
-    field = _field(settings)
-    p = check_prime(settings) if need_prime or "p" in settings else None
+    field = settings.choice("field", ("fp2", "fp"))
+    p = check_prime(settings, MAX_CHAIN_PRIME_BITS) if need_prime or "p" in settings else None
     ell = _degree(settings)
+    if field == "fp" and ell % 2 == 0:
+        raise settings.error(
+            "field", f"field = fp needs an odd ell, not {ell}", "use field = fp2, which contains Fp"
+        )
     e = settings.integer_between("e", 1, MAX_STEPS)
     if p is not None:
-        _check_torsion(settings, p, ell, e)
+        _check_torsion(settings, p, ell, e, field)
     return ChainSpec(
         name=settings.name,
         p=p,
@@ -35,24 +39,19 @@ def check(settings: Settings, need_prime: bool) -> ChainSpec:
     )
 
 
-def _field(settings: Settings) -> str:
-    field = settings.choice("field", ("fp2", "fp"))
-    if field == "fp":
-        raise settings.error("field", "field = fp is not supported", "use field = fp2, which contains Fp")
-    return field
-
-
-def check_prime(settings: Settings) -> int:
+def check_prime(settings: Settings, most_bits: int = MAX_PRIME_BITS) -> int:
     p = settings.integer("p")
     if p < LEAST_PRIME:
         raise settings.error("p", "p is too small", f"the least prime allowed is {LEAST_PRIME}")
-    if p.bit_length() > MAX_PRIME_BITS:
-        raise settings.error("p", f"p has {p.bit_length()} bits", f"the limit is {MAX_PRIME_BITS} bits")
+    if p.bit_length() > most_bits:
+        raise settings.error("p", f"p has {p.bit_length()} bits", f"the limit is {most_bits} bits")
     if not is_prime(p):
         hint = "p - 1 is prime: is a '- 1' missing?" if is_prime(p - 1) else "check its digits and exponents"
         raise settings.error("p", "p is not prime", hint)
     if p % 4 != 3:
-        raise settings.error("p", "p is 1 mod 4", "Fp2 is built as Fp[i], which needs p = 3 mod 4")
+        raise settings.error(
+            "p", "p is 1 mod 4", "Fp2 = Fp[i] and supersingular curves over Fp need p = 3 mod 4"
+        )
     return p
 
 
@@ -69,11 +68,19 @@ def _degree(settings: Settings) -> int:
     return ell
 
 
-def _check_torsion(settings: Settings, p: int, ell: int, e: int) -> None:
-    longest = max(valuation(p + 1, ell), valuation(p - 1, ell))
+def _check_torsion(settings: Settings, p: int, ell: int, e: int, field: str) -> None:
+    """Over Fp a supersingular curve and its twist both have p + 1 points."""
+    above, below = valuation(p + 1, ell), valuation(p - 1, ell)
+    longest = above if field == "fp" else max(above, below)
     if e <= longest:
         return
-    message = f"{ell}^{e} divides neither p + 1 nor p - 1"
+    message = f"{ell}^{e} " + (
+        "does not divide p + 1" if field == "fp" else "divides neither p + 1 nor p - 1"
+    )
+    if e <= below:
+        raise settings.error("field", message, "it divides p - 1, which field = fp2 can use")
     if longest == 0:
-        raise settings.error("ell", message, "choose an ell that divides one of them")
+        raise settings.error(
+            "ell", message, f"choose an ell that divides {'it' if field == 'fp' else 'one of them'}"
+        )
     raise settings.error("e", message, f"with this p and ell, e can be at most {longest}")

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
+from typing import ClassVar
 
 from ..algorithms import origin
 from ..algorithms.addition_chain import DOUBLE
@@ -27,16 +28,22 @@ _ZERO, _FINITE = Secret("zero"), Secret("finite")
 class Chain(Route):
     ways: int = 1
 
+    fused: ClassVar[bool] = False  # whether points can be pushed only together with making the codomain
+
+    def isogeny(self, leaf: int, start: int, stop: int) -> tuple[Statement, ...]:
+        """A whole step."""
+        pushes = (self.step.push(start, stop),) if start < stop else ()
+        return self.step.start(leaf), *self.step.move_curve(), *pushes
+
     def program(self, walk: Walk, team: Walk | None = None) -> Program:
         """The chain on one core, and on a team of cores if there is one."""
-        slots = (
-            max(walk.slots, team.slots if team else 0, REHEARSAL_ELEMENTS - 1) + 1
-        )  # one for the order check
-        sizes = [("point", slots), ("factors", slots), *(self.box_sizes(team) if team else ())]
+        # The order check takes one more slot.
+        slots = max(walk.slots, team.slots if team else 0, REHEARSAL_ELEMENTS - 1) + 1
+        steps, arrays = self._steps(slots)
+        sizes = [("point", slots), *arrays, *(self.box_sizes(team) if team else ())]
 
         def body(core_moves: tuple[moves.Move, ...], leads: bool) -> tuple[Statement, ...]:
-            middle = [statement for move in core_moves for statement in self._lower(move, slots - 1)]
-            return (*self._enter(), *middle) if leads else tuple(middle)
+            return *(self._enter() if leads else ()), *self._walk(core_moves, slots - 1)
 
         walks = [Procedure("walk", f"The {self.leaves} steps on one core.", (), body(walk.cores[0], True))]
         cores = team.cores if team else ()
@@ -47,7 +54,7 @@ class Chain(Route):
         start = ir.Team(tuple(p.name for p in walks[1:]), ir.Call("walk")) if team else ir.Call("walk")
         buffers = ("a_out", "points_x", "a", "kernel_x")
         entry = Procedure("chain", f"The {self.ell}^{self.e}-isogeny.", (), (start, *self._leave()), buffers)
-        return prune(Program((*self.procedures, *walks, entry, self._rehearsal()), tuple(sizes), self.ways))
+        return prune(Program((*steps, *walks, entry, self._rehearsal()), tuple(sizes), self.ways))
 
     def sketch(self) -> Program:
         """The program of two isogenies. It has every plan's kernels and flows, so it fixes the layout."""
@@ -55,6 +62,14 @@ class Chain(Route):
             (moves.Construct(c, 1), moves.Codomain(c), moves.Push(c, 0, 1)) for c in (0, self.leaves - 1)
         )
         return self.program(Walk((sum(steps, ()),)))
+
+    def _steps(self, slots: int) -> tuple[tuple[Procedure, ...], tuple[tuple[str, int], ...]]:
+        """The procedures that a walk calls, and the sizes of their arrays."""
+        return self.procedures, (("factors", slots),)
+
+    def _walk(self, core_moves: tuple[moves.Move, ...], spare_slot: int) -> Iterator[Statement]:
+        for move in core_moves:
+            yield from self._lower(move, spare_slot)
 
     def _rehearsal(self) -> Procedure:
         """Runs each procedure, briefly whatever the degree."""
@@ -89,16 +104,20 @@ class Chain(Route):
         if degree == 4:
             yield apply(DOUBLE, _PROBE, leaf, CURVE)
             leaf = _PROBE
-        yield from _require_zero(leaf, 1, False, Failure.ORDER)
         if self.prime == 2:
+            yield from _require_zero(leaf, 1, False, Failure.ORDER)
             yield Test(origin.ABOVE_ORIGIN, leaf, 0)
             yield apply(DOUBLE, _PROBE, leaf, CURVE)
             yield from _require_zero(_PROBE, 1, True, Failure.ORDER)
         else:
-            # A point of another order can turn an addition chain into (0 : 0), which is not infinity.
             yield self.multiply(spare_slot, slot, 1)
-            yield from _require_zero(Cell("point", spare_slot), 1, True, Failure.ORDER)
-            yield from _require_zero(Cell("point", spare_slot), 0, False, Failure.ORDER)
+            yield from self._check_multiple(leaf, Cell("point", spare_slot))
+
+    def _check_multiple(self, leaf: Cell, multiple: Cell) -> Iterator[Statement]:
+        """A point of another order can turn an addition chain into (0 : 0), which is not infinity."""
+        yield from _require_zero(leaf, 1, False, Failure.ORDER)
+        yield from _require_zero(multiple, 1, True, Failure.ORDER)
+        yield from _require_zero(multiple, 0, False, Failure.ORDER)
 
     def _leave(self) -> Iterator[Statement]:
         coefficient = Cell("point", self.points)

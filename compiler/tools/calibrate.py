@@ -4,7 +4,7 @@ from dataclasses import dataclass, replace
 from fractions import Fraction
 from functools import partial
 
-from ..backends.costs import kernel_costs, merge_costs
+from ..backends.costs import merge_costs
 from ..driver.chain import Build, compile_library
 from ..frontend.spec import ChainSpec, Costs
 from ..ir.statements import Reveal
@@ -58,15 +58,16 @@ def calibrate(spec: ChainSpec, compiler: Compiler, budget: Budget) -> Calibratio
 
 
 def probes(build: Build) -> list[Probe]:
-    chain, step = build.chain, build.chain.step
+    """Where steps are fused, a probe of evaluations holds a codomain too."""
+    chain = build.chain
     program = chain.program(_ends(build))
     ends = program.procedure("walk").body + program.procedure("chain").body[1:]
-    construct = (step.start(0), *step.move_curve())
+    pushes = {n: chain.isogeny(0, 0, n) if chain.fused else (chain.step.push(0, n),) for n in _batches(build)}
     return [
         Probe("mul", (chain.multiply(0, 0, _RUN),)),
-        *(Probe(f"eval_{count}", (step.push(0, count),)) for count in _batches(build)),
-        Probe("construct", construct),
-        Probe("step", (chain.multiply(0, 0, _STEP_MULS), *construct, step.push(0, _STEP_EVALS))),
+        *(Probe(f"eval_{count}", body) for count, body in pushes.items()),
+        Probe("construct", chain.isogeny(0, 0, 0)),
+        Probe("step", (chain.multiply(0, 0, _STEP_MULS), *chain.isogeny(0, 0, _STEP_EVALS))),
         # Arbitrary elements fail the checks, and revealing that would skip the stores.
         Probe("ends", tuple(statement for statement in ends if not isinstance(statement, Reveal)), True),
     ]
@@ -85,7 +86,8 @@ class Meter:
 
     def costs(self) -> Costs:
         mul = _whole(self._cycles("mul") / _RUN)
-        evals = tuple(_whole(self._cycles(f"eval_{count}")) for count in _batches(self._build))
+        held = self._cycles("construct") * self._build.chain.fused
+        evals = tuple(_whole(self._cycles(f"eval_{count}") - held) for count in _batches(self._build))
         # Large kernels evict each other from the CPU's code caches, once for each isogeny. So construct is
         # what a whole step takes beyond its other parts, if that is more than it takes alone.
         others = _STEP_MULS * mul + CostModel(mul, evals).batch_costs(_STEP_EVALS)[-1]
@@ -108,7 +110,7 @@ class Meter:
 def walk_cycles(build: Build, costs: Costs, on_team: bool) -> int:
     """The predicted time of the walk. Without a measured `sync`, its built-in ratio to `mul` stands in."""
     assert costs.mul is not None
-    model = merge_costs(kernel_costs(build.chain, build.target), costs)
+    model = merge_costs(build.built_in, costs)
     return round(build.predict(model, on_team) * costs.mul / model.mul)
 
 
@@ -130,11 +132,11 @@ def _ends(build: Build) -> Walk:
 
 def _batches(build: Build) -> range:
     """Those of the built-in list for which the program has slots."""
-    return range(1, min(len(kernel_costs(build.chain, build.target).eval), _slots(build)) + 1)
+    return range(1, min(len(build.built_in.eval), _slots(build)) + 1)
 
 
 def _slots(build: Build) -> int:
-    return dict(build.target.program.array_sizes)["point"]
+    return dict(build.target.program.array_sizes)["point"] - build.chain.fused
 
 
 def _whole(cycles: float) -> int:

@@ -109,22 +109,22 @@ def _four_above_origin(a: Fp2, k: Fp2) -> Isogeny:
 
 
 def _odd(a: Fp2, k: Fp2, ell: int) -> Isogeny:
-    """Costello and Hisil's form of Vélu's formulas."""
-    multiples = [k]
-    for _ in range(1, ell // 2):
-        last = multiples[-1]
-        if len(multiples) == 1:
-            multiples.append((k**2 - 1) ** 2 / (4 * k * (k**2 + a * k + 1)))
-        else:
-            multiples.append((last * k - 1) ** 2 / ((last - k) ** 2 * multiples[-2]))
-
-    def product(factor: Callable[[Fp2], Fp2]) -> Fp2:
-        result = Fp2(a.p, 1)
-        for multiple in multiples:
-            result *= factor(multiple)
-        return result
+    """Costello and Hisil's form of Vélu's formulas. Fractions spare a large degree most of its time."""
+    one = Fp2(a.p, 1)
+    multiples = [(k, one), ((k**2 - 1) ** 2, 4 * k * (k**2 + a * k + 1))][: ell // 2]
+    while len(multiples) < ell // 2:
+        (u0, v0), (u, v) = multiples[-2:]
+        multiples.append(((u * k - v) ** 2 * v0, (u - k * v) ** 2 * u0))
 
     def image(x: Fp2) -> Point:
-        return quotient(x * product(lambda m: x * m - 1) ** 2, product(lambda m: x - m) ** 2)
+        top = bottom = one
+        for u, v in multiples:
+            top, bottom = top * (x * u - v), bottom * (x * v - u)
+        return quotient(x * top**2, bottom**2)
 
-    return product(lambda m: m) ** 2 * (a + 6 * sum(1 / m - m for m in multiples)), image
+    # Over the multiples m, the sum of 1/m - m is total / both, and their product is tops^2 / both.
+    total, both, tops = one - 1, one, one
+    for u, v in multiples:
+        uv = u * v
+        total, both, tops = total * uv + (v - u) * (v + u) * both, both * uv, tops * u
+    return (tops**2 / both) ** 2 * (a + 6 * total / both), image

@@ -12,10 +12,10 @@ from isogc.frontend import load_specs, parse_specs
 _SMALL_PRIMES = primorial(2000)
 
 
-def chain_spec(p, ell, e, points=0, vector=8):
+def chain_spec(p, ell, e, points=0, vector=8, field="fp2"):
     name = f"chain{p.bit_length()}_{ell}_{e}"
     (spec,) = parse_specs(
-        f"chain {name} {{ p = {p:#x} ell = {ell} e = {e} points = {points} vector = {vector} }}"
+        f"chain {name} {{ p = {p:#x} ell = {ell} e = {e} points = {points} vector = {vector} field = {field} }}"
     )
     return spec
 
@@ -64,8 +64,8 @@ def _is_prime(n):
     return gcd(n, _SMALL_PRIMES) in (1, n) and isprime(n)
 
 
-def made_spec(bits, form, ell, e, points=0, seed=0):
-    return chain_spec(make_prime(bits, ell**e, form, seed), ell, e, points)
+def made_spec(bits, form, ell, e, points=0, seed=0, field="fp2"):
+    return chain_spec(make_prime(bits, ell**e, form, seed), ell, e, points, field=field)
 
 
 # Small chains that cover the formulas and the forms of prime. Several test files share their builds.

@@ -1,6 +1,8 @@
 """A program that runs a list of odd-degree isogenies, with the oracle's answers to them."""
 
 from functools import cache
+from math import prod
+from random import Random
 from typing import NamedTuple
 
 from isogc.algorithms.affine import make_affine
@@ -8,6 +10,8 @@ from isogc.algorithms.isogeny import CURVE, KERNEL
 from isogc.algorithms.rehearsal import REHEARSAL_ELEMENTS, rehearsal
 from isogc.algorithms.velu import CODOMAIN, DEGREE
 from isogc.formulas import montgomery
+from isogc.frontend.curves import multiply
+from isogc.frontend.fp2 import Fp2
 from isogc.ir import statements as ir
 from isogc.ir.field import Field
 from isogc.ir.interpreter import Machine
@@ -16,7 +20,7 @@ from isogc.ir.program import Procedure, Program
 from isogc.ir.trace import trace
 from isogc.passes.prune import prune
 from isogc.tools import oracle
-from isogc.tools.instances import random_instance
+from isogc.tools.instances import Instance, random_instance
 
 from .specs import make_prime
 
@@ -65,17 +69,56 @@ def _stored(element):
 
 
 @cache
-def solved(p, ell, field, points):
-    instance = random_instance(p, ell, 1, points, seed=ell, field=field)
+def torsion(p, field, degrees):
+    """A curve, points outside every kernel, and a kernel point for each degree, from a few long ladders."""
+    a, _, points = random_instance(p, degrees[0], 1, 16, field=field)
+    curve, kernels = Fp2(p, *a), {}
+
+    def split(x, primes):
+        if len(primes) > 1:
+            halves = primes[: len(primes) // 2], primes[len(primes) // 2 :]
+            for kept, removed in (halves, halves[::-1]):
+                split(multiply(curve, x, prod(removed)), kept)
+        elif x is not None and multiply(curve, x, primes[0]) is None:
+            kernels[primes[0]] = x.pair
+
+    generator = Random(0)
+    while missing := [ell for ell in degrees if ell not in kernels]:
+        x = Fp2(p, *field_of(p, field).draw(generator))
+        if field == "fp" or (x * (x**2 + curve * x + 1)).is_square():
+            split(multiply(curve, x, (p + 1) // prod(missing)), missing)
+    return a, points, kernels
+
+
+@cache
+def solved(p, field, degrees, ell, count):
+    a, points, kernels = torsion(p, field, degrees)
+    instance = Instance(a, kernels[ell], points[:count])
     return instance, oracle.chain(p, ell, 1, *instance)
 
 
-def buffers(velu, cases, p, field):
+def field_of(p, field):
+    return Field(p, 1 if field == "fp" else 2)
+
+
+def primes_of(velu):
+    return tuple(sorted({ell for entry in velu.degrees for ell in entry}))
+
+
+@cache
+def prime_for(degrees):
+    return make_prime(prod(degrees).bit_length() + 24, prod(degrees), "generic")
+
+
+def buffers(velu, cases, field):
     """The inputs, and what the output buffers must then hold."""
     inputs = {"a_out": [None] * len(cases), "points_x": [], "a": [], "kernel_x": [], "degrees": b""}
     answers = {"a_out": [], "points_x": []}
+    primes = primes_of(velu)
     for case in cases:
-        instance, (a_out, images) = solved(p, case.ell, field, velu.points * velu.spread)
+        instance, (a_out, images) = solved(
+            prime_for(primes), field, primes, case.ell, velu.points * velu.spread
+        )
         pushed = case.cells * velu.spread
         inputs["points_x"] += instance.points_x
         inputs["a"].append(instance.a)
@@ -95,17 +138,10 @@ def wrong_cases(outputs, answers, cases):
     ]
 
 
-def prime_for(degrees):
-    product = 1
-    for ell in degrees:
-        product *= ell
-    return make_prime(product.bit_length() + 24, product, "generic")
-
-
-def interpret(velu, instances, p, field="fp"):
+def interpret(velu, instances, field="fp", answered=None):
     """Checks a batch whose instances each have a list of cases; these may differ only in their degrees."""
-    inputs, answers = zip(*(buffers(velu, cases, p, field) for cases in instances), strict=True)
-    machine = Machine(program(velu, instances[0], True), Field(p, 1 if field == "fp" else 2), inputs)
+    inputs, answers = zip(*(buffers(velu, answered or cases, field) for cases in instances), strict=True)
+    machine = Machine(program(velu, instances[0], True), field_of(prime_for(primes_of(velu)), field), inputs)
     assert machine.run("chain") == [0] * len(instances)
     for given, expected, cases in zip(inputs, answers, instances, strict=True):
         assert not wrong_cases(given, expected, cases), wrong_cases(given, expected, cases)

@@ -1,14 +1,15 @@
 """A chain: one function, over Fp2 or Fp."""
 
 from collections.abc import Iterator, Sequence
-from functools import partial
-from itertools import cycle, islice
+from itertools import cycle, islice, starmap
 from random import Random
+from typing import Any
 
+from ...frontend.fp2 import Pair
 from ...frontend.spec import ChainSpec
 from .. import oracle
-from ..instances import kernel_kinds, random_instance
-from .codecs import Complex, Several
+from ..instances import Instance, Kind, kernel_kinds, random_instance
+from .codecs import Complex, Residue, Several
 from .interface import Function, Interface, Parameter, Values
 
 _EDGE_CASES = 6  # of each sort: a valid one costs the oracle a whole chain
@@ -17,17 +18,37 @@ _EDGE_CASES = 6  # of each sort: a valid one costs the oracle a whole chain
 def describe(spec: ChainSpec) -> Interface:
     if (p := spec.p) is None:
         raise ValueError(f"{spec.name} has no prime, so it can be planned but not run")
-    element, kinds = Complex(p), kernel_kinds(p, spec.ell, spec.e)
+    real, kinds = spec.field == "fp", kernel_kinds(p, spec.ell, spec.e, spec.field)
+    element = Residue(p) if real else Complex(p)
+
+    def shown(x: Pair) -> Pair | int:
+        return x[0] if real else x
+
+    def values(a: Pair, kernel_x: Pair, points_x: Sequence[Pair]) -> Values:
+        return shown(a), shown(kernel_x), tuple(map(shown, points_x))
+
+    def answer(*inputs: Any) -> Values:
+        a, kernel_x, *points_x = ((x, 0) if real else x for x in (*inputs[:2], *inputs[2]))
+        a_out, images = oracle.chain(p, spec.ell, spec.e, a, kernel_x, points_x)
+        return shown(a_out), tuple(map(shown, images))
+
+    def instance(seed: int, kind: Kind | None = None) -> Instance:
+        return random_instance(p, spec.ell, spec.e, spec.points, seed, kind, spec.field)
 
     def valid(generator: Random) -> Values:
-        return tuple(random_instance(p, spec.ell, spec.e, spec.points, generator.getrandbits(32)))
+        return values(*instance(generator.getrandbits(32)))
 
     def edges(extremes: Sequence[int]) -> Iterator[Values]:
-        elements = [pair for x in extremes for pair in ((x, 0), (0, x), (x, x), (x, -x % p))]
+        return starmap(values, edge_pairs(extremes))
+
+    def edge_pairs(extremes: Sequence[int]) -> Iterator[tuple[Pair, Pair, Sequence[Pair]]]:
+        elements = [
+            pair for x in extremes for pair in ((x, 0), (0, x), (x, x), (x, -x % p))[: 1 if real else 4]
+        ]
         Random(0).shuffle(elements)
         points = cycle(elements)
-        instances = [random_instance(p, spec.ell, spec.e, spec.points, 0, kind) for kind in kinds]
-        yield from map(tuple, instances)
+        instances = [instance(0, kind) for kind in kinds]
+        yield from instances
         for a, kernel_x, _ in islice(cycle(instances), _EDGE_CASES if spec.points else 0):
             yield a, kernel_x, tuple(islice(points, spec.points))
         a, kernel_x, points_x = instances[0]
@@ -41,7 +62,6 @@ def describe(spec: ChainSpec) -> Interface:
         Parameter("a", element, secret=True),
         Parameter("kernel_x", element, secret=True),
     )
-    answer = partial(oracle.chain, p, spec.ell, spec.e)
     function = Function(
         "chain", spec.name, parameters, oracle=answer, valid=valid, edges=edges, entries=("chain",)
     )
