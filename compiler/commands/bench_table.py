@@ -10,6 +10,7 @@ _MULTIPLIES = (
     ("lane fill", "lane_fill", "{:.0%}"),
     ("multiplier", "multiplier", ""),
     ("multiplies", "multiplies", "{:,.0f}"),
+    ("expected", "expected_multiplies", "{:,}"),
 )
 _COUNTS = (
     ("M", "multiplications", "{:,}"),
@@ -58,5 +59,7 @@ def _columns(rows: Sequence[Mapping[str, Any]]) -> list[_Column]:
         hidden |= {"instances"}
     if not any(row.get("predicted_cycles") for row in rows):
         hidden |= {"predicted_gain", "predicted_cycles", "error_percent"}
+    if not any(row["expected_multiplies"] for row in rows):
+        hidden |= {"expected_multiplies"}
     columns = (*_NAMES, *(_TIMES if "cycles" in rows[0] else _COUNTS))
     return [column for column in columns if column[1] in rows[0].keys() - hidden]

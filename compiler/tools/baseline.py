@@ -17,7 +17,8 @@ _COUNT_TOLERANCE = 0.01
 _COUNTS = {
     "multiplications": ("multiplications",),
     "multiplications + squarings": ("multiplications", "squarings"),
-    **{field: (field,) for field in ("gcds", "steps", "multiplies", "madd52", "arithmetic", "permutes")},
+    **{field: (field,) for field in ("gcds", "steps", "multiplies", "expected_multiplies")},
+    **{field: (field,) for field in ("madd52", "arithmetic", "permutes")},
 }
 _LEAST_CYCLE_TOLERANCE = 0.03  # what runs differ by, however well each agrees with itself
 _DEVIATIONS = 4
@@ -75,6 +76,12 @@ class Baseline:
 
     def matches(self, row: Row) -> list[Row]:
         return [old for old in self.rows if all(old[key] == row[key] for key in _NAMES)]
+
+    def has_figure_for(self, row: Row) -> bool:
+        figures = [
+            key for key in _NUMBERS - {"cores", "instances", "noise_percent"} if row.get(key) is not None
+        ]
+        return any(old.get(key) is not None for old in self.matches(row) for key in figures)
 
     def count_regressions(self, row: Row) -> Iterator[Regression]:
         """Counts are the same in the rows for one core and for a team."""

@@ -21,7 +21,7 @@ from tempfile import TemporaryDirectory, mkdtemp
 from ..driver import Library, compile_library
 from ..frontend.printer import spec_lines
 from ..frontend.spec import Spec
-from .toolchain import Compiler, write_sources
+from .toolchain import Compiler, ToolchainError, write_sources
 
 _KEPT_SECONDS = 30 * 24 * 3600
 _PREFIX = "isogc-"
@@ -66,6 +66,8 @@ def compiled(sources: Mapping[str, str], compiler: Compiler, flags: Sequence[str
 
     def fill(directory: Path) -> None:
         compiler.run([*write_sources(dict(texts), directory), *flags, "-o", directory / "output"])
+        if not (directory / "output").is_file():
+            raise ToolchainError("the C compiler made no output", "is $CC gcc or clang?")
 
     return cached((compiler.identity(), tuple(flags), texts), fill) / "output"
 

@@ -1,7 +1,7 @@
 """What a call does, counted from its programs. No C compiler and no CPU has a say in these."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from ..backends.c_library import Code
 from ..driver import Library
@@ -22,6 +22,7 @@ class Work:
     lane_fill: float | None
     multiplier: str
     multiplies: float
+    expected_multiplies: float | None = None  # where the path is random: the planner's mean over all paths
 
 
 def work_of(function: Function, code: Code) -> Work:
@@ -38,6 +39,18 @@ def work_of(function: Function, code: Code) -> Work:
     gcds, multiplier = tally["Solve", 0] + tally["Square", 0], MULTIPLIERS[layout.name].name
     steps, multiplies = (per_instance(total, layout.instances) for total in (work.steps, work.multiplies))
     return Work(products[0], products[1], gcds, steps, fill, multiplier, multiplies)
+
+
+def with_expectation(function: Function, code: Code, library: Library) -> Work:
+    """A kind with a random path reports the mean of one entry, which the function's own entries contain."""
+    work = work_of(function, code)
+    if not function.random_entry:
+        return work
+    report, instances = library.report["backends"][code.single.layout.name], 1
+    if function.batch and code.batch:
+        report, instances = report["batch"], code.batch.layout.instances
+    others = work.multiplies - work_of(replace(function, entries=(function.random_entry,)), code).multiplies
+    return replace(work, expected_multiplies=round(others + report["multiplies"] / instances))
 
 
 def per_instance(total: int, instances: int) -> float:

@@ -29,6 +29,8 @@ def judge(baseline: Baseline, rows: Sequence[Row], subjects: Sequence[Subject], 
     if not compared:
         hint = "rows match by the names of their library, function and backend"
         raise ToolError("the baseline has no row in common with this run", hint)
+    if not any(map(baseline.has_figure_for, rows)):
+        raise ToolError("the baseline has no figure in common with this run", "record it again with --json")
     notes = [f"the baseline lacks {r['function']} on {r['backend']}" for r in rows if not baseline.matches(r)]
     regressions = [regression for row in rows for regression in baseline.count_regressions(row)]
 

@@ -108,7 +108,8 @@ class Runner:
 
     def stop(self) -> None:
         self._process.kill()
-        with suppress(BrokenPipeError), self._log, self._process:
+        self._log.close()
+        with suppress(BrokenPipeError), self._process:  # closes its pipes, and waits
             pass
 
     def can_run(self, backend: str) -> bool:

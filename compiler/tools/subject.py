@@ -12,7 +12,7 @@ from typing import Any
 from ..driver import Library, compile_library
 from ..frontend.spec import Spec
 from . import cache
-from .counts import cores_of, work_of
+from .counts import cores_of, with_expectation
 from .errors import WrongResultError
 from .kinds import Case, Function, Outcome, describe
 from .programs import with_plain_internals
@@ -80,7 +80,7 @@ class Subject:
             facts = {
                 code.single.layout.name: {
                     function.name: {
-                        "work": asdict(work_of(function, code)),
+                        "work": asdict(with_expectation(function, code, self.library)),
                         "cores": cores_of(function, code, self.library),
                         "lanes": code.batch.layout.instances if function.batch and code.batch else 1,
                     }

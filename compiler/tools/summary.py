@@ -19,7 +19,7 @@ def timing(
     kept = [sample for sample in calls if (sample.cores > 1) == (cores > 1)]
     cycles, spread = median_cycles(kept) if kept else None, noise(kept)
     multiply = median_cycles(multiplies) if multiplies else None
-    limit = multiply * row["multiplies"] / cores if multiply else None
+    limit = multiply * (row["expected_multiplies"] or row["multiplies"]) / cores if multiply else None
     fallbacks = len(calls) - len(kept)
     note = f"{'' if kept else 'not measured: '}{fallbacks} of {len(calls)} samples fell back to one core"
     return {

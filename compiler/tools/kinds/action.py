@@ -49,6 +49,7 @@ class Actions:
             vary=lambda inputs, generator: (inputs[0], random_key(self.spec, generator)),
             edges=self._odd_actions,
             entries=("action",),
+            random_entry=None if self.spec.kind == "dctidh" else "action_validated",
         )
         yield from action.and_batch()
         name, edges = "action_validated", lambda _: [(self.base, key) for key in self.odd_keys()]

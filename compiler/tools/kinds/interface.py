@@ -96,6 +96,7 @@ class Function(Signature):
     edges: Callable[[Sequence[int]], Iterable[Values]] = _no_inputs  # valid or not, from extreme integers
     random_bytes: int = 0  # the bytes that it draws and that decide its outputs
     entries: tuple[str, ...] = ()  # the programs that one call runs
+    random_entry: str | None = None  # the program in those whose path is random
     minor: bool = False  # whether it only repeats another's work, so that measuring it tells nothing new
 
     def and_batch(self) -> tuple["Function", "Function"]:
