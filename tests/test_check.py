@@ -108,7 +108,7 @@ def test_a_branch_on_random_bytes_is_caught(check, plant):
 
 
 def test_a_wrong_constant_is_caught(check, plant):
-    plant(r"(scalar_export_scale\b[^;]*?0x[0-9a-f]*)([0-9a-f])", lambda m: f"{m[1]}{int(m[2], 16) ^ 1:x}")
+    plant(r"(scalar_import_scale\b[^;]*?0x[0-9a-f]*)([0-9a-f])", lambda m: f"{m[1]}{int(m[2], 16) ^ 1:x}")
     found = failure(check(CHAIN, "--build", "native"))
     assert found["reason"].endswith("on scalar disagrees with big-integer arithmetic")
 

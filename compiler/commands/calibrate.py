@@ -3,7 +3,7 @@
 import argparse
 
 from ..frontend.printer import costs_text
-from .common import Subparsers, add_seconds_argument, add_spec_arguments, chains_from, print_json
+from .common import Subparsers, add_seconds_argument, add_spec_arguments, print_json, specs_from
 
 
 def register(subparsers: Subparsers) -> None:
@@ -15,11 +15,12 @@ def register(subparsers: Subparsers) -> None:
 
 
 def run(arguments: argparse.Namespace) -> int:
-    from ..tools.calibrate import calibrate, costs_json
+    from ..tools.calibrate import calibrate
+    from ..tools.meter import costs_json
     from ..tools.timers import Budget, cpu_model
     from ..tools.toolchain import find_compiler
 
-    specs, compiler = chains_from(arguments), find_compiler()
+    specs, compiler = specs_from(arguments), find_compiler()
     machine = {"cpu": cpu_model(), "compiler": compiler.version()}
     results = [calibrate(spec, compiler, Budget(arguments.seconds)) for spec in specs]
 

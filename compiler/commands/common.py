@@ -9,7 +9,7 @@ import json
 from collections.abc import Callable, Sequence
 from typing import TYPE_CHECKING, TypeAlias
 
-from ..frontend import ChainSpec, Spec, SpecError, load_specs
+from ..frontend import Spec, load_specs
 from ..frontend.errors import suggest
 from ..tools.errors import ToolError
 
@@ -124,16 +124,6 @@ def functions_from(
 
 def specs_from(arguments: argparse.Namespace, *, need_prime: bool = True) -> tuple[Spec, ...]:
     return load_specs(arguments.spec, arguments.overrides, need_prime=need_prime)
-
-
-def chains_from(arguments: argparse.Namespace, *, need_prime: bool = True) -> tuple[ChainSpec, ...]:
-    specs = specs_from(arguments, need_prime=need_prime)
-    for spec in specs:
-        if not isinstance(spec, ChainSpec):
-            raise SpecError(
-                spec.position, f"this command does not take a {spec.kind} block", "give it a chain"
-            )
-    return tuple(spec for spec in specs if isinstance(spec, ChainSpec))
 
 
 def print_json(value: object) -> None:

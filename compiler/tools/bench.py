@@ -11,10 +11,10 @@ from ..frontend.spec import ChainSpec
 from . import cache
 from .against import find_peer, linker
 from .binding import Counts
-from .calibrate import Meter, probes
 from .counts import per_instance
 from .errors import ToolError
 from .kinds import Function
+from .meter import Meter, probes
 from .probes import Timers, timed_program
 from .programs import Program, library_sources
 from .runner import Request, Runner

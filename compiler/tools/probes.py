@@ -1,4 +1,4 @@
-"""Timers for parts of a chain's call, and for the multipliers, in the same program as the library."""
+"""Timers for parts of a call, and for the multipliers, in the same program as the library."""
 
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
@@ -36,7 +36,7 @@ def timed_program(
     additions = [TEMPLATES.get_template("bench.c.j2").render(multipliers=MULTIPLIERS.values())]
     timers = [multiplier.name for multiplier in MULTIPLIERS.values()]
     for target, its_probes in probes:
-        additions.append(_probe_source(name, target, its_probes))
+        additions.append(_probe_source(target, its_probes))
         timers += [f"{target.layout.name}_{part}" for part in (*(probe.name for probe in its_probes), "sync")]
     sources = library_sources(name, files, functions, additions="\n".join(additions), timers=timers)
     return Program(cache.compiled(sources.files, compiler, ["-O2", *flags]), sources)
@@ -60,13 +60,13 @@ class Timers:
         return Sample.of(self._runner.time_part(backend, MULTIPLIERS[backend].name, 1))
 
 
-def _probe_source(name: str, target: Target, probes: Sequence[Probe]) -> str:
-    """Each probe is an entry with the chain's own signature."""
-    layout, entry = target.layout, target.program.procedure("chain")
+def _probe_source(target: Target, probes: Sequence[Probe]) -> str:
+    """Each probe is an entry, like the self-test's."""
+    layout, entry = target.layout, target.program.procedure("rehearse")
     procedures = (replace(entry, name=f"probe_{p.name}", summary="A probe.", body=p.body) for p in probes)
     printer = ProgramPrinter(target.program, layout)
     functions = [next(printer.functions(procedure)) for procedure in procedures]
     text = TEMPLATES.get_template("calibrate.c.j2").render(
-        name=name, layout=layout, probes=list(zip(probes, functions, strict=True))
+        layout=layout, probes=list(zip(probes, functions, strict=True))
     )
     return named_for(layout, text)

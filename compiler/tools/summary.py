@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from statistics import median
 
 from ..driver.chain import Build
-from .calibrate import Meter, costs_json, walk_cycles
+from .meter import Meter, costs_json, walk_cycles
 from .subject import Row
 from .timers import Sample, median_cycles, noise
 

@@ -70,7 +70,7 @@ def calls_per_sample(nanoseconds: float) -> int:
     return math.ceil(_SAMPLE_NANOSECONDS / max(10.0, nanoseconds))
 
 
-def take_turns(series: Sequence[Series], budget: Budget = Budget()) -> None:
+def take_turns(series: Sequence[Series], budget: Budget) -> None:
     """Samples them in rounds, so that a disturbance reaches all alike."""
     deadline = time.monotonic() + budget.seconds
     for done in range(max(_MOST_ROUNDS, budget.samples or 0)):
