@@ -12,6 +12,7 @@ from .layout import Layout, Shape
 
 _REGISTER_LEAF = 7  # both factors of a leaf this long stay in registers
 _MOST_UNROLLED_STEP = 330
+_FEWEST_TERMS = 4
 _INT32 = 1 << 31
 
 
@@ -152,15 +153,29 @@ class Avx2(Layout):
         return Bound(bound.values, -half - below, half - 1 + below)
 
     def check_row(self, bound: Bound) -> None:
-        # Carrying adds half a digit to a limb first.
-        if max(bound.limb + (1 << self.radix), self.top_limb(bound)) >= _INT32:
+        if max(bound.limb, self.top_limb(bound)) >> 62:
+            raise Overflow
+
+    def check_cell(self, bound: Bound) -> None:
+        super().check_cell(bound)
+        self._check_half_lanes(bound)
+
+    def _check_half_lanes(self, bound: Bound, summed: int = 1) -> None:
+        """Of sums of so many limbs. In the integer form, at most one of them is a top limb."""
+        limb = max(-bound.low, bound.high + 1)
+        top = max(self.top_limb(bound) + 1, limb)
+        if (summed - 1) * (limb if self.coefficients == 1 else top) + top > _INT32:
             raise Overflow
 
     def product(self, left: Operand, right: Operand | None, slot: int) -> Bound:
         return self._result(left.bounds[slot], right.bounds[slot] if right else None, 1)
 
     def sum_of_products(self, left: Operand, right: Operand, slot: int, terms: int) -> Bound:
-        return self._result(left.bounds[slot], right.bounds[slot], terms)
+        a, b = left.bounds[slot], right.bounds[slot]
+        # Carrying a factor costs less than carrying the sum every few terms.
+        if self._room(a, b) < min(terms, _FEWEST_TERMS) and max(a.limb, b.limb) >> self.radix:
+            raise Overflow
+        return self._result(a, b, terms)
 
     def term_arguments(self, left: Operand, right: Operand) -> tuple[str, ...]:
         return (str(min(*map(self._room, left.bounds, right.bounds), 1 << 30)),)
@@ -173,8 +188,7 @@ class Avx2(Layout):
         else:
             factors = (a + a, (b or a) + (b or a), (b or a) + -(b or a))
         for factor in factors:
-            if self.growth * max(-factor.low - 1, factor.high, self.top_limb(factor)) >= _INT32:
-                raise Overflow
+            self._check_half_lanes(factor, self.growth)
         if not self._room(a, b or a):
             raise Overflow
         values = self.reduced(a.values, (b or a).values, self.shape.parts * terms)
@@ -182,7 +196,7 @@ class Avx2(Layout):
         result = self.carried(Bound(tuple(value + spread for value in values), 0, 0))
         if self._cuts_carries:
             result = replace(result, high=result.high + (2 << 64 - 2 * self.radix))
-        self.check_row(result)
+        self._check_half_lanes(result)
         return result
 
     def _room(self, a: Bound, b: Bound) -> int:

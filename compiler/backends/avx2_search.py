@@ -60,7 +60,7 @@ def _cost(layout: Avx2) -> int:
 def _tightness(layout: Avx2) -> tuple[int, ...]:
     """In a column, in a leaf's limb, in the top limb, below R, and in what a reduction leaves."""
     bits, radix = max(layout.modulus.bases).bit_length(), layout.radix
-    top = layout.growth << max(bits - radix * (layout.limbs - 1), radix - 4)
+    top = max(bits - radix * (layout.limbs - 1), radix - 6)
     return radix, layout.growth << radix, top, max(bits - radix * layout.digits, -_AMPLE_BITS), layout.slack
 
 

@@ -47,11 +47,12 @@ BE_INLINE void be_spread(be_factor *f, int at, be_vec *x) {
   }
 }
 
-/* Centres a limb, unless it is a coefficient's top one, and adds what the limb below it carried. */
+/* Centres a limb, unless it is a coefficient's top one, and adds what the limb below it carried.
+ * Only the low half of the result is right. */
 BE_INLINE be_vec be_carry(be_vec x, be_vec *carry, int top) {
   const be_vec below = *carry;
   if (top) return be_add(x, below);
-  *carry = _mm256_srai_epi32(be_add(x, be_constants(be_masks)[1]), BE_RADIX);
+  *carry = _mm256_srli_epi64(be_add(x, be_constants(be_masks)[1]), BE_RADIX);
   return be_add(be_sub(x, _mm256_slli_epi32(*carry, BE_RADIX)), below);
 }
 

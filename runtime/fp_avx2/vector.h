@@ -1,5 +1,6 @@
 /* The 256-bit operations of the AVX2 backend. The four lanes are a row's two slots, each (re, im) or in two ways,
- * or else four instances. A limb is the signed low half of its lane, which is all that vpmuldq reads. */
+ * or else four instances. A row's limb fits the signed low half of its lane, which is all that vpmuldq reads.
+ * It fills the whole lane, so that a longer sum of limbs is exact until it is carried. */
 typedef int32_t be_limb;
 typedef __m256i be_vec;
 
@@ -20,12 +21,12 @@ typedef __m256i be_vec;
 #if RT_PARTS == 2
 #define be_pick(x, i, y, j) \
   (i == 0 && j == 1 ? _mm256_blend_epi32(x, y, 0xf0) : _mm256_permute2x128_si256(x, y, i | (2 + j) << 4))
-#define be_signs(x, first, second) _mm256_sign_epi32(x, be_lanes(first, first, second, second))
+#define be_signs(x, first, second) be_times(x, be_lanes(first, first, second, second))
 #else
 #define be_pick(x, i, y, j)                                                                     \
   (i == j ? i ? _mm256_unpackhi_epi64(x, y) : _mm256_unpacklo_epi64(x, y)                       \
           : i ? _mm256_alignr_epi8(y, x, 8) : _mm256_blend_epi32(x, y, 0xcc))
-#define be_signs(x, first, second) _mm256_sign_epi32(x, be_lanes(first, second, first, second))
+#define be_signs(x, first, second) be_times(x, be_lanes(first, second, first, second))
 #endif
 
 /* Way 0 of x and way 1 of y; one way of x in both. */
@@ -34,7 +35,8 @@ typedef __m256i be_vec;
 
 /* From a byte for each lane, which says where be_shuffle takes its limb from. */
 BE_INLINE be_vec be_lane_order(rt_word sources) {
-  return _mm256_slli_epi64(_mm256_cvtepu8_epi64(_mm_cvtsi32_si128((int)sources)), 1);
+  const be_vec lanes = _mm256_cvtepu8_epi64(_mm_cvtsi32_si128((int)sources));
+  return _mm256_slli_epi64(lanes, 1) | _mm256_slli_epi64(lanes, 33) | be_splat(INT64_C(1) << 32);
 }
 #define be_shuffle _mm256_permutevar8x32_epi32
 
