@@ -27,7 +27,7 @@ from isogc.planner.csidh.strategy import Leaf, best_passes, cost_of
 PRIMES = (3, 5, 7, 11, 13, 17, 19, 23, 29, 31, 37, 41)
 
 
-def random_leaves(rng, count, depths=4):
+def random_leaves(rng, count, depths=6):
     """Steps grow unevenly with the points kept, as they do in lanes."""
     return [
         Leaf(unit, rng.randrange(1, 40), tuple(sorted(rng.randrange(120) for _ in range(depths))))
@@ -40,7 +40,10 @@ def every_strategy_cost(leaves, kept=0):
         yield from leaves[0].steps[kept : kept + 1]
     for split in range(1, len(leaves)):
         descent = sum(leaf.descend for leaf in leaves[split:])
-        sides = every_strategy_cost(leaves[:split], kept + 1), every_strategy_cost(leaves[split:], kept)
+        sides = (
+            every_strategy_cost(leaves[:split], kept + len(leaves[split:][:2])),
+            every_strategy_cost(leaves[split:], kept),
+        )
         yield from (descent + first + second for first, second in product(*sides))
 
 
@@ -52,7 +55,7 @@ def cheapest_split(leaves, fresh):
 
 def prices_of(turns, instances=1, primes=PRIMES):
     units = tuple(
-        Unit(bound, ell, 5, 9 * ell.bit_length(), tuple(3 * ell * (1 + kept) for kept in range(4)))
+        Unit(bound, ell, 5, 9 * ell.bit_length(), tuple(3 * ell * (1 + kept) for kept in range(6)))
         for ell, bound in zip(primes, turns, strict=True)
     )
     return Prices(units, 2 * sum(unit.descend for unit in units), instances)
@@ -148,7 +151,10 @@ def counted_events(plan, prices, seed):
     )
     procedures = (
         Procedure("begin", "", ("count",), note("fresh", 1) + note("enter", Var("count"))),
-        Procedure("descend", "", ("level", "first", "stop"), note("descend", Var("stop") - Var("first"))),
+        Procedure(
+            "branch", "", ("leaf", "split", "stop", "level"), note("descend", Var("stop") - Var("split"))
+        ),
+        Procedure("resume", "", ("kept", "points"), ()),
         Procedure("step", "", ("unit", "level"), (ir.Draw(Secret("coin")), *attempt)),
         *plan_procedures(plan),
         Procedure("run", "", (), (tries.start(), FOLLOW_PLAN), ("none",)),

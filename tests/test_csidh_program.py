@@ -31,8 +31,11 @@ def spec_of(settings, style):
 def program_of(spec, ways, instances=1, method=METHODS[0], **sharing):
     """Cheap evaluations make for deep strategies."""
     scheme = Csidh(spec, ways, batched=instances > 1, most_kept=3, **sharing)
-    units = (Unit(b, ell, 0, 20, (9, 12, 15, 18)) for ell, b in zip(spec.primes, spec.bounds, strict=True))
-    return scheme.program(plan_action(Prices(tuple(units), 300, instances), (method,)).rounds)
+    units = (
+        Unit(b, ell, 0, 20, tuple(range(9, 10 + 2 * scheme.most_points, 2)))
+        for ell, b in zip(spec.primes, spec.bounds, strict=True)
+    )
+    return scheme.program(plan_action(Prices(tuple(units), 300, instances, scheme.sides), (method,)).rounds)
 
 
 def run(spec, program, calls, entry="action_validated", seed=0):

@@ -1,9 +1,11 @@
 """Runs a class-group action's plan from tables, until no unit needs a step.
 
-The scheme has three procedures, and all that steers them is public:
-- begin(count) draws fresh points into level 0, for the units chosen(0..count), which taking() marks too.
-- descend(level, first, stop) fills a level from the one below, less the primes of chosen(first..stop).
-- step(unit, level) takes its kernel from that level, maps the levels below, and may lower left(unit).
+The scheme has the points at hand and a stack of `kept` points. All that steers its procedures is public:
+- begin(count) draws fresh points for the units chosen(0..count), which taking() marks too.
+- branch(leaf, split, stop, kept) pushes the points for chosen(split..stop), which is one point if that is
+  one unit, and then takes those units' primes out of the points at hand.
+- step(unit, kept) takes its kernel from the points at hand, maps the stack, and may lower left(unit).
+- resume(kept, points) pops so many points, which leaves `kept`.
 """
 
 from itertools import accumulate
@@ -69,7 +71,11 @@ def plan_procedures(plan: Rounds) -> tuple[Procedure, ...]:
         Require(equal(wanted, 0), Failure.ORDINARY),
     )
     summary = "The planned passes, then the sweep for whatever has failed."
-    return _run_strategy(), _run_pass(plan), Procedure(FOLLOW_PLAN.procedure, summary, (), body)
+    return (
+        _run_strategy(plan.passes[0].sides),
+        _run_pass(plan),
+        Procedure(FOLLOW_PLAN.procedure, summary, (), body),
+    )
 
 
 def _run_pass(plan: Rounds) -> Procedure:
@@ -95,19 +101,22 @@ def _run_pass(plan: Rounds) -> Procedure:
     return Procedure("run_pass", "One pass, without its units that have finished.", ("number",), body)
 
 
-def _run_strategy() -> Procedure:
-    split, stop = Var("split"), _end(_LEVEL)
+def _run_strategy(sides: int) -> Procedure:
+    split, kept, points, stop = Var("split"), Var("kept"), Var("points"), _end(_LEVEL)
     branch = (
         Set(split, _LEAF + 1),
         Loop("k", _LEAF + 2, stop, (If(less(_rank(_K), _rank(split)), (Set(split, _K),)),)),
-        Call("descend", (_LEVEL + 1, split, stop)),
+        Call("branch", (_LEAF, split, stop, kept)),
+        Set(kept, kept + minimum(stop - split, sides)),
         Set(_LEVEL, _LEVEL + 1),
         Set(stop, split),
     )
-    leaf = (
-        While(less(_LEAF + 1, stop), branch),
-        Call("step", (chosen(_LEAF), _LEVEL)),
+    resume = (
         Set(_LEVEL, _LEVEL - 1),
+        Set(points, minimum(stop - _LEAF - 1, sides)),
+        Set(kept, kept - points),
+        Call("resume", (kept, points)),
     )
-    body = Set(_LEVEL, 0), Set(stop, _COUNT), Loop("leaf", 0, _COUNT, leaf)
+    leaf = While(less(_LEAF + 1, stop), branch), Call("step", (chosen(_LEAF), kept)), If(_LEVEL, resume)
+    body = Set(_LEVEL, 0), Set(kept, 0), Set(stop, _COUNT), Loop("leaf", 0, _COUNT, leaf)
     return Procedure("run_strategy", "Walks the tree that the ranks describe.", ("count",), body)

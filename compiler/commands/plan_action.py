@@ -38,7 +38,7 @@ def action_summary(report: dict[str, Any]) -> str:
     lines = [f"{report['name']}: one action on the {report['backend']} backend", *_totals(report)]
     if batch := report.get("batch"):
         lines += [f"A batch of {batch['instances']}, by the {batch['method']} method", *_totals(batch)]
-    lines.append("One action's rounds. Each prime is followed by the points or twins kept through its step.")
+    lines.append("One action's rounds. Each prime is followed by the points kept through its step.")
     for number, passes in enumerate(report["rounds"], 1):
         lines += _passes(f"round {number}", passes)
     return "\n".join([*lines, *_passes("sweep", report["sweep"])])

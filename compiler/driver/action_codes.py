@@ -5,6 +5,7 @@ from dataclasses import replace
 from typing import Any
 
 from ..backends.c_library import STACK_LIMIT, Code
+from ..backends.costs import velu_weights
 from ..backends.layout import Layout, Shape
 from ..backends.memory import memory_needed
 from ..backends.select import Target, backends_up_to, choose_layout
@@ -50,14 +51,17 @@ def priced(kind: type[Action], spec: ActionSpec, backend: type[Layout], batched:
     shape = Shape(parts=1, batched=batched)
     scheme = kind(spec, backend.ways_for(shape), batched)
     sketch = choose_layout(backend, spec.p, shape, scheme.sketch(), _typical_step(scheme))
+    weights = velu_weights(sketch.layout)
     given = spec.costs if backend.vector == spec.vector and not batched else None
-    alone = _within_the_stack(Priced(scheme, sketch, given))
+    alone = _within_the_stack(_changed(Priced(scheme, sketch, given), weights=weights))
     return _on_cores(alone) if spec.cores > 1 and not batched else alone
 
 
 def _typical_step(scheme: Action) -> Body:
     active = [unit for unit, turns in enumerate(scheme.turns) if turns]
-    return scheme.work_of(Event("step", active[len(active) // 2], min(scheme.most_kept, 2)))[0]
+    return scheme.work_of(Event("step", active[len(active) // 2], min(scheme.most_points, scheme.sides + 1)))[
+        0
+    ]
 
 
 def _changed(base: Priced, **changes: Any) -> Priced:

@@ -35,7 +35,7 @@ class Priced:
         events = [Event("fresh")]
         for unit in (unit for unit, turns in enumerate(self.scheme.turns) if turns):
             events += [Event("enter", unit), Event("descend", unit)]
-            events += [Event("step", unit, kept) for kept in range(self.scheme.most_kept + 1)]
+            events += [Event("step", unit, kept) for kept in range(self.scheme.most_points + 1)]
         tallies = {}
         for event in events:
             done, saved = self.scheme.work_of(event)
@@ -67,11 +67,11 @@ class Priced:
                 odds,
                 costs[Event("enter", unit)],
                 costs[Event("descend", unit)],
-                tuple(costs[Event("step", unit, kept)] for kept in range(self.scheme.most_kept + 1)),
+                tuple(costs[Event("step", unit, kept)] for kept in range(self.scheme.most_points + 1)),
             )
             for unit, (odds, turns) in enumerate(zip(self.scheme.odds, self.scheme.turns, strict=True))
         )
-        prices = Prices(units, costs[Event("fresh")], self.sketch.layout.instances)
+        prices = Prices(units, costs[Event("fresh")], self.sketch.layout.instances, self.scheme.sides)
         return _with_costs(prices, self.given) if self.given else prices
 
     def planned(self, methods: Sequence[str] = METHODS) -> "Planned":

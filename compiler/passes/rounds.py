@@ -27,6 +27,7 @@ class Pass:
 
     units: tuple[int, ...]
     ranks: tuple[int, ...]  # the first is 0, and stands for the fresh points
+    sides: int = 2  # twins, or a lone point
 
     def branches(self) -> Iterator[Branch]:
         spans = [(0, len(self.units))]
@@ -39,8 +40,14 @@ class Pass:
 
     @cached_property
     def kept(self) -> tuple[int, ...]:
-        """For each leaf, the points or pairs of points that go through its isogeny."""
-        return self._covering([range(start, split) for start, split, _ in self.branches()])
+        """For each leaf, the points that go through its isogeny. A single later leaf needs only one."""
+        return self._covering(
+            [
+                range(start, split)
+                for start, split, stop in self.branches()
+                for _ in range(split, stop)[: self.sides]
+            ]
+        )
 
     @cached_property
     def descents(self) -> tuple[int, ...]:

@@ -12,6 +12,7 @@ from functools import cached_property
 
 from ..algorithms import velu
 from ..algorithms.isogeny import CURVE, KERNEL
+from ..algorithms.kept_points import KeptPoints
 from ..algorithms.multiples import Multiples
 from ..algorithms.rounds import FOLLOW_PLAN, chosen, plan_procedures, plan_sizes, taking
 from ..algorithms.sampling import Sampling
@@ -21,9 +22,9 @@ from ..algorithms.validation import Validation, store_curve
 from ..algorithms.velu_plan import Weights
 from ..frontend.action import ActionSpec
 from ..ir import statements as ir
-from ..ir.numbers import Number, Secret, Var
+from ..ir.numbers import Number, Secret, Var, equal
 from ..ir.program import Procedure, Program
-from ..ir.statements import Call, Copy, Loop, Statement
+from ..ir.statements import Call, Copy, If, Loop, Statement
 from ..passes.prune import prune
 from ..passes.rounds import Pass, Rounds
 from ..planner.csidh.prices import MOST_KEPT, Event, Prices
@@ -36,7 +37,7 @@ AT_INFINITY = Secret("zero")
 
 Body = tuple[Statement, ...]
 
-_UNIT, _LEVEL, _K = Var("unit"), Var("level"), Var("k")
+_UNIT, _KEPT, _K = Var("unit"), Var("kept"), Var("k")
 _PARTED = ir.Cell("parted", scope="common")  # the twins, and their curve
 
 
@@ -91,7 +92,7 @@ class Action(ABC):
         """Sets FINE, given AT_INFINITY."""
 
     @abstractmethod
-    def _isogeny(self, unit: Number, level: Number) -> Body:
+    def _isogeny(self, unit: Number, kept: Number) -> Body:
         """Sets REAL, runs `_map`, and takes the step off the key."""
 
     @abstractmethod
@@ -107,17 +108,25 @@ class Action(ABC):
         return True
 
     @property
+    def sides(self) -> int:
+        return 1 + self.twins
+
+    @property
     def stride(self) -> int:
-        """The cells of one level of a strategy."""
+        """The cells of the points at hand, which come first in `point`. A spare cell follows them."""
         return self.multiples.stride if self.twins else 1
 
     @property
-    def spare_slot(self) -> int:
-        return (self.most_kept + 1) * self.stride
+    def most_points(self) -> int:
+        return self.most_kept * self.sides
+
+    @property
+    def kept_points(self) -> KeptPoints:
+        return KeptPoints(self.stride + 1, self.sides // self.stride)
 
     @property
     def point_cells(self) -> int:
-        return max(self.spare_slot + 1, 4)
+        return max((self.most_kept + 1) * self.stride + 1, 4)
 
     @property
     def odds(self) -> tuple[int, ...]:
@@ -140,7 +149,7 @@ class Action(ABC):
             degrees,
             self.ways,
             points=max(self.most_kept * self.stride, 3),
-            spread=self.multiples.width if self.twins else 1,
+            spread=self.kept_points.spread,
             real=REAL if self.has_dummies else 1,
             rows=self.rows,
             weights=self.weights,
@@ -167,7 +176,7 @@ class Action(ABC):
     def sketch(self) -> Program:
         """It has every plan's kernels and flows, so it fixes the layout."""
         count = len(self.turns)
-        return self.program(Rounds((), (Pass(tuple(range(count)), (0,) * count),), (0,) * count))
+        return self.program(Rounds((), (Pass(tuple(range(count)), (0,) * count, self.sides),), (0,) * count))
 
     def _procedures(self) -> tuple[Procedure, ...]:
         """The scheme's own, which the passes may call."""
@@ -181,7 +190,7 @@ class Action(ABC):
         if event.kind == "fresh":
             return Loop("k", 0, len(self.turns), (ir.Set(taking(_K), 0),)), Call("begin", (0,))
         if event.kind == "descend":
-            return self._descend(1, (Call("remove_prime", (self.stride, event.unit)),))
+            return self._remove(event.unit) if self.twins else self._multiplied(*self._times(event.unit))
         return self._isogeny(event.unit, event.kept)
 
     def _draw(self) -> Body:
@@ -213,43 +222,63 @@ class Action(ABC):
         body = Copy(CURVE, _PARTED[2]), Copy(POINT[0], own), *self._cleared(Var("side")), Copy(own, POINT[0])
         return Procedure("clear_side", "One of the fresh twins, as a task.", ("side", "count"), body)
 
-    def _remove(self, slot: Number, unit: Number, other: int = 0) -> Body:
+    def _remove(self, unit: Number, other: int = 0) -> Body:
         """Multiplies the one of the twins that holds the prime, or the other one."""
-        multiples, side, lone = self.multiples, self._side(unit) ^ other, self.spare_slot
-        times = multiples.begin(lone, lone, twins=0), *self._times(unit), multiples.end()
-        return *multiples.pick(POINT[lone], slot, side), *times, *multiples.put(slot, POINT[lone], side)
+        multiples, side, spare = self.multiples, self._side(unit) ^ other, self.stride
+        times = self._alone(spare, *self._times(unit))
+        return *multiples.pick(POINT[spare], 0, side), *times, *multiples.put(0, POINT[spare], side)
 
-    def _descend(self, level: Number, removals: Body) -> Body:
-        multiples, slot = self.multiples, level * self.stride
-        if self.twins:
-            return *multiples.copy(slot, slot - self.stride), *removals
-        return multiples.begin(slot, slot - 1, twins=0), *removals, multiples.end()
+    def _alone(self, slot: Number, *factors: Statement) -> Body:
+        return self.multiples.begin(slot, slot, twins=0), *factors, self.multiples.end()
 
-    def _test(self, unit: Number, level: Number) -> Body:
-        slot, side = level * self.stride, self._side(unit)
-        pick = self.multiples.pick(KERNEL, slot, side) if self.twins else (Copy(KERNEL, POINT[slot]),)
-        return *pick, ir.Test(AT_INFINITY, KERNEL, 1), *self._judge(unit)
+    def _pick(self, to: ir.Cell, unit: Number) -> Body:
+        return self.multiples.pick(to, 0, self._side(unit)) if self.twins else (Copy(to, POINT[0]),)
 
-    def _map(self, unit: Number, level: Number) -> Body:
-        """Where REAL is set, moves the curve and the levels below along the isogeny of KERNEL."""
-        real = REAL if self.has_dummies else None
-        return self.isogenies.call(unit, 0, level * self.stride), Copy(CURVE, velu.CODOMAIN, real)
+    def _test(self, unit: Number) -> Body:
+        return *self._pick(KERNEL, unit), ir.Test(AT_INFINITY, KERNEL, 1), *self._judge(unit)
+
+    def _map(self, unit: Number, kept: Number) -> Body:
+        """Where REAL is set, moves the curve and the kept points along the isogeny of KERNEL."""
+        stack, real = self.kept_points, REAL if self.has_dummies else None
+        isogeny = self.isogenies.call(unit, stack.start, stack.stop(kept))
+        return isogeny, Copy(CURVE, velu.CODOMAIN, real)
+
+    def _branch(self) -> Body:
+        """A single leaf needs one point, on either side of the branch."""
+        multiples, stack, spare = self.multiples, self.kept_points, POINT[self.stride]
+        leaf, split, stop = Var("leaf"), Var("split"), Var("stop")
+        later = Loop("k", split, stop, self._times(chosen(_K)))
+        if not self.twins:
+            return stack.push(_KEPT, POINT[0]), *self._alone(0, later)
+        one = *self._pick(spare, chosen(split)), stack.push(_KEPT, spare)
+        both = tuple(s for k in (0, 1) for s in (*multiples.pick(spare, 0, k), stack.push(_KEPT + k, spare)))
+        to_leaf = (
+            *self._pick(spare, chosen(leaf)),
+            *self._alone(self.stride, later),
+            *multiples.fill(0, spare),
+        )
+        to_many = (Loop("k", split, stop, self._remove(chosen(_K))),)
+        return If(equal(split + 1, stop), one, both), If(equal(leaf + 1, split), to_leaf, to_many)
+
+    def _resume(self) -> Body:
+        multiples, stack, spare = self.multiples, self.kept_points, POINT[self.stride]
+        if not self.twins:
+            return (stack.pop(_KEPT, POINT[0]),)
+        first = If(Var("points") - 1, (stack.pop(_KEPT, spare), *multiples.put(0, spare, 0)))
+        return stack.pop(_KEPT + Var("points") - 1, spare), *multiples.fill(0, spare), first
 
     def _pass_procedures(self, tries: Tries) -> tuple[Procedure, ...]:
-        multiples, stride = self.multiples, self.stride
-        remove = self._remove(Var("slot"), _UNIT) if self.twins else self._times(_UNIT)
-        removal = Call("remove_prime", (_LEVEL * stride, chosen(_K)))
-        descend = self._descend(_LEVEL, (Loop("k", Var("first"), Var("stop"), (removal,)),))
-        drop: Body = (Call("remove_prime", (_K * stride, _UNIT)),)
-        if not self.twins:
-            drop = multiples.begin(_K, _K, twins=0), *drop, multiples.end()
-        attempt = tries.attempt(_UNIT, FINE, self._isogeny(_UNIT, _LEVEL), (Loop("k", 0, _LEVEL, drop),))
+        drop = Loop("k", 0, _KEPT, self._alone(self.kept_points.start + _K, *self._times(_UNIT)))
+        step = self._test(_UNIT) + tries.attempt(_UNIT, FINE, self._isogeny(_UNIT, _KEPT), (drop,))
+        places = "leaf", "split", "stop", "kept"
         return (
-            Procedure("remove_prime", "Takes a prime out of a level's order.", ("slot", "unit"), remove),
             *([self._clear_side()] if self.parts_twins else []),
             Procedure("begin", "Fresh points, each with only its own kernels.", ("count",), self._begin()),
-            Procedure("descend", "A level from the one below.", ("level", "first", "stop"), descend),
-            Procedure("step", "Tries one isogeny.", ("unit", "level"), self._test(_UNIT, _LEVEL) + attempt),
+            Procedure("branch", "Keeps points for the later leaves, and descends.", places, self._branch()),
+            Procedure("step", "Tries one isogeny.", ("unit", "kept"), step),
+            Procedure(
+                "resume", "Takes up the points that were kept last.", ("kept", "points"), self._resume()
+            ),
         )
 
     def _entries(self, tries: Tries, validation: Validation) -> tuple[Procedure, ...]:

@@ -49,10 +49,8 @@ class Csidh(Action):
         if event.kind != "enter":
             return self._common_work(event), ()
         unit = event.unit
-        own = (
-            self._multiplied(*self._spare(unit, None)) if self.has_dummies else self._remove(0, unit, other=1)
-        )
-        return own + self._test(unit, 0), self._multiplied(self.multiples.times(unit, guarded=0))
+        own = self._multiplied(*self._spare(unit, None)) if self.has_dummies else self._remove(unit, other=1)
+        return own + self._test(unit), self._multiplied(self.multiples.times(unit, guarded=0))
 
     def _read_key(self) -> Body:
         exponent, bound = _exponent(_UNIT), Integers("turns", self.turns)[_UNIT]
@@ -90,7 +88,7 @@ class Csidh(Action):
 
     def _begin(self) -> Body:
         """Without dummies no product is thrown away either: only the other twin is multiplied."""
-        own = Loop("k", 0, Var("count"), self._remove(0, chosen(Var("k")), other=1))
+        own = Loop("k", 0, Var("count"), self._remove(chosen(Var("k")), other=1))
         return super()._begin() if self.has_dummies else (*super()._begin(), own)
 
     def _judge(self, unit: Number) -> Body:
@@ -101,7 +99,7 @@ class Csidh(Action):
             FINE, choose(self._is_real(unit), 1 - AT_INFINITY, less(_COIN, limits[unit]))
         )
 
-    def _isogeny(self, unit: Number, level: Number) -> Body:
+    def _isogeny(self, unit: Number, kept: Number) -> Body:
         real = REAL if self.has_dummies else 1
         taken = Set(_exponent(unit), _exponent(unit) - real * (1 - 2 * self._side(unit)))
-        return *(Set(REAL, self._is_real(unit) & FINE),) * self.has_dummies, *self._map(unit, level), taken
+        return *(Set(REAL, self._is_real(unit) & FINE),) * self.has_dummies, *self._map(unit, kept), taken

@@ -61,7 +61,7 @@ class SecretPrimes(Action):
     def work_of(self, event: Event) -> tuple[Body, Body]:
         if event.kind == "fresh":
             return (*self._draw(), *self._multiplied(self.multiples.times_cofactor(), *self._clear(None))), ()
-        return self._test(event.unit, 0) if event.kind == "enter" else self._common_work(event), ()
+        return self._test(event.unit) if event.kind == "enter" else self._common_work(event), ()
 
     def _ends(self, unit: Number) -> tuple[Number, Number]:
         first = Integers("unit_firsts", tuple(span.start for span in self.ranges))

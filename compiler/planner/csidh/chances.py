@@ -64,10 +64,11 @@ def _cost(prices: Prices, unit: Unit, tolerance: int) -> int:
     """Of a unit in a typical place. A try that comes after all planned passes has to pay for its own."""
     planned = max(each.turns for each in prices.units) * 3 // 2
     share = prices.fresh * planned // sum(each.turns for each in prices.units)
+    kept = min(prices.sides + 1, len(unit.steps) - 1)
     tries = chances(unit.turns, unit.odds, prices.instances, tolerance)
     return sum(
         tried * (unit.enter + 2 * unit.descend + (share if index < planned else prices.fresh))
-        + runs * unit.steps[2]
-        + dropped * 2 * unit.descend
+        + runs * unit.steps[kept]
+        + dropped * kept * unit.descend
         for index, (tried, runs, dropped) in enumerate(tries)
     )

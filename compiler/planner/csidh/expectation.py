@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from itertools import accumulate
+from operator import mul
 
 from ...passes.rounds import Pass, Rounds
 from .chances import CERTAIN, NEVER, Chance, chances
@@ -38,24 +39,28 @@ def _of_pass(strategy: Pass, leaves: Sequence[Chance]) -> Iterator[tuple[Event, 
     """Units fail independently, and a branch exists only if both its sides have a unit to try."""
     live = list(accumulate((leaf.tried > 0 for leaf in leaves), initial=0))
 
-    def any_of(start: int, stop: int) -> int:
-        none = CERTAIN
+    def tried(start: int, stop: int) -> list[int]:
+        """The chances of no unit, of one, and of more."""
+        none, one = CERTAIN, 0
         for leaf in leaves[start:stop]:
-            if not (none := none * (CERTAIN - leaf.tried) // CERTAIN):
+            idle = CERTAIN - leaf.tried
+            none, one = none * idle // CERTAIN, (one * idle + none * leaf.tried) // CERTAIN
+            if not none + one:
                 break
-        return CERTAIN - none
+        return [none, one, CERTAIN - none - one]
 
-    yield Event("fresh"), any_of(0, len(leaves)) * CERTAIN
+    yield Event("fresh"), (CERTAIN - tried(0, len(leaves))[0]) * CERTAIN
     descents = [0] * len(leaves)
     kept = [[CERTAIN] for _ in leaves]  # for each leaf, the chance of each number of kept points
     for start, split, stop in strategy.branches():
         if live[start] < live[split] < live[stop]:
-            first, second = any_of(start, split), any_of(split, stop)
+            first, (none, one, more) = CERTAIN - tried(start, split)[0], tried(split, stop)
+            added = [none, one, more] if strategy.sides > 1 else [none, one + more, 0]
             for leaf in range(split, stop):
                 descents[leaf] += first
-            for leaf in range(start, split):
-                pairs = zip([*kept[leaf], 0], [0, *kept[leaf]], strict=True)
-                kept[leaf] = [(same * (CERTAIN - second) + more * second) // CERTAIN for same, more in pairs]
+            for leaf in (leaf for leaf in range(start, split) if leaves[leaf].tried):
+                shifted = zip([*kept[leaf], 0, 0], [0, *kept[leaf], 0], [0, 0, *kept[leaf]], strict=True)
+                kept[leaf] = [sum(map(mul, shares, added)) // CERTAIN for shares in shifted]
     for unit, chance, times, spread in zip(strategy.units, leaves, descents, kept, strict=True):
         if chance.tried:
             yield Event("enter", unit), chance.tried * CERTAIN

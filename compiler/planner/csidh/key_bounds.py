@@ -105,9 +105,9 @@ def cheapest_bounds(
         return plan_action(replace(prices, units=units), restarts=0).cost
 
     even = next(bound for bound, count in enumerate(choices) if count ** len(prices.units) >= keys)
-    guess, most_kept = _Guess(2 * even + 1, 6, 4), 4 * (len(prices.units[0].steps) - 1)
+    guess, most_kept = _Guess(2 * even + 1, 6, 4 * prices.sides), 4 * (len(prices.units[0].steps) - 1)
     for scale in (4, 2, 1):
-        strides, before = _Guess(max(even * scale // 8, 1), scale, scale), None
+        strides, before = _Guess(max(even * scale // 8, 1), scale, scale * prices.sides), None
         while guess != before and spent <= _BUDGET:
             legal = (near for near in guess.neighbours(strides) if min(near) >= 0 and near.kept < most_kept)
             before, guess = guess, min((guess, *legal), key=lambda each: planned_cost(solution(each)))

@@ -12,20 +12,20 @@ from .strategy import Leaf, best_passes, cost_of
 _COST_BITS, _TIE_BITS = 20, 20
 
 
-def best_round(leaves: Sequence[Leaf], fresh: int, restarts: int) -> tuple[Pass, ...]:
+def best_round(leaves: Sequence[Leaf], fresh: int, restarts: int, sides: int = 2) -> tuple[Pass, ...]:
     """Starts from the best shape for units that are all alike, and then from shuffled orders."""
     steps = tuple(sum(column) // len(leaves) for column in zip(*(leaf.steps for leaf in leaves), strict=True))
     descend = sum(leaf.descend for leaf in leaves) // len(leaves)
     starts = [[Leaf(leaf.unit, descend, steps) for leaf in leaves]]
     for seed in range(restarts):
         starts.append([leaves[k] for k in np.argsort(np.random.PCG64(seed).random_raw(len(leaves)))])
-    found = (_settled(best_passes(start, fresh), leaves, fresh) for start in starts)
+    found = (_settled(best_passes(start, fresh, sides), leaves, fresh) for start in starts)
     return min(found, key=lambda passes: cost_of(passes, leaves, fresh))
 
 
 def _settled(passes: tuple[Pass, ...], leaves: Sequence[Leaf], fresh: int) -> tuple[Pass, ...]:
     while True:
-        better = best_passes(best_order(passes, leaves), fresh)
+        better = best_passes(best_order(passes, leaves), fresh, passes[0].sides)
         if cost_of(better, leaves, fresh) >= cost_of(passes, leaves, fresh):
             return passes
         passes = better

@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from typing import Literal, NamedTuple
 
-MOST_KEPT = 5  # each kept point takes stack, and a deeper strategy gains next to nothing
+MOST_KEPT = 4  # twins or lone points; each takes stack, and a deeper strategy gains next to nothing
 
 
 class Event(NamedTuple):
@@ -20,7 +20,7 @@ class Unit:
     odds: int  # one try in so many fails
     enter: int  # what a try adds to its pass, even if it fails
     descend: int  # one multiplication by its prime, within a strategy
-    steps: tuple[int, ...]  # its isogeny with 0, 1, ... MOST_KEPT kept points
+    steps: tuple[int, ...]  # its isogeny with 0, 1, 2 ... kept points, as many as may be
 
 
 @dataclass(frozen=True)
@@ -28,6 +28,7 @@ class Prices:
     units: tuple[Unit, ...]
     fresh: int  # drawing a pass's points and clearing their order
     instances: int = 1
+    sides: int = 2  # the points that a pass draws
 
     def of(self, event: Event) -> int:
         unit = self.units[event.unit]

@@ -100,7 +100,7 @@ class _Search:
 
     def _round(self, entries: Sequence[tuple[int, Chance]], restarts: int) -> tuple[Pass, ...]:
         leaves = tuple(_leaf(unit, self.prices.units[unit], chance) for unit, chance in sorted(entries))
-        return _best_round(leaves, self.prices.fresh * (CERTAIN // _GRAIN), restarts)
+        return _best_round(leaves, self.prices.fresh * (CERTAIN // _GRAIN), restarts, self.prices.sides)
 
 
 def _leaf(number: int, unit: Unit, chance: Chance) -> Leaf:
