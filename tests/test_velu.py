@@ -100,7 +100,7 @@ def test_a_dummy_keeps_its_points(real):
 def test_plans_keep_to_their_rows(ways, rows):
     velu = Velu(((3,), (101,), (587,), (3413,)), ways, points=2, rows=rows)
     cells = program(velu, [Case(0, 3, 2)]).cells()
-    own = [cell for cell in cells if cell.name.startswith(("velu", "scratch", "codomain"))]
+    own = [cell for cell in cells if cell.name.startswith(("velu", "codomain"))]
     assert sum(cell.index or 1 for cell in own) <= velu.rows_used <= rows
     assert velu.plan_for(3, 2).giants
     assert velu.cost(3, 2) > replace(velu, rows=None).cost(3, 2)

@@ -17,7 +17,6 @@ from .velu_multiples import MULTIPLE
 from .velu_plan import (
     FIXED_ROWS,
     MOST_CELLS_PLANNED,
-    SCRATCH_ROWS,
     USUAL_WEIGHTS,
     Machine,
     Plan,
@@ -32,9 +31,9 @@ from .velu_shared import (
     FACTORS,
     JOB,
     OF_JOB,
+    PAIRS,
     PLAN,
     PRODUCT,
-    SCRATCH,
     START,
     TASK,
     Setting,
@@ -95,7 +94,7 @@ class Velu:
 
     @property
     def array_sizes(self) -> tuple[tuple[str, int], ...]:
-        own = (SCRATCH.name, SCRATCH_ROWS), (FACTORS.name, self.points + 1)
+        own = (PAIRS.name, 2), (FACTORS.name, self.points + 1)
         shared = (
             (self._setting.shared("points").name, self.points + 1),
             (self._results.name, self._all_results),

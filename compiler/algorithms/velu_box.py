@@ -15,10 +15,10 @@ from ..ir.trace import summed, trace
 from .isogeny import CURVE
 from .velu_multiples import MULTIPLE, STRIDE, WORK
 from .velu_plan import LEAST_WORK_ROWS
-from .velu_shared import COUNT, DEGREE, FACTORS, JOB, PLAN, PRODUCT, SCRATCH, TASK, Setting, constant
+from .velu_shared import COUNT, DEGREE, FACTORS, JOB, PAIRS, PLAN, PRODUCT, SCRATCH, TASK, Setting, constant
 
-_GIANTS, _QUADRATIC = Cell("velu_giants"), Cell("velu_quadratic")
-_LOW, _HIGH, _VALUE = _QUADRATIC[0], _QUADRATIC[1], SCRATCH[2]
+_GIANTS = Cell("velu_giants")
+_LOW, _HIGH, _VALUE, _SURPLUS = PAIRS[0], PAIRS[1], SCRATCH[2], SCRATCH[3]
 _I, _J, _K, _AT, _ROW, _SIZE, _FIRST = map(Var, ("i", "j", "k", "at", "row", "size", "first"))
 
 
@@ -32,7 +32,7 @@ class Box:
         return (
             (WORK.name, max(group + 2, LEAST_WORK_ROWS)),
             (_GIANTS.name, 2 * group),
-            (_QUADRATIC.name, 2 * (group > 0)),
+            (SCRATCH.name, 3 + self.setting.most("paired")),
             (self._table.name, self.setting.most("table")),
         )
 
@@ -57,9 +57,11 @@ class Box:
     def _wide(self, kernel: Kernel, *cells: Cell) -> Apply:
         return apply(kernel, *cells, width=self.setting.machine.ways)
 
-    def _sum(self, kernel: Kernel, terms: Number, *cells: Cell) -> Sum:
-        """Over j."""
-        return Sum("j", 0, terms, self._wide(summed(kernel, self.setting.most("group") + 1), *cells))
+    def _sum(self, kernel: Kernel, *cells: Cell, paired: bool = True) -> Sum:
+        """Over j, which counts a polynomial's rows, or if `paired` their pairs."""
+        groups = [plan.group for _, plan in self.setting.plans if plan.paired == paired]
+        terms = (self.setting["group"] + 1) // 2 if paired else _SIZE + 1
+        return Sum("j", 0, terms, self._wide(summed(kernel, max(groups, default=1) + 1 >> paired), *cells))
 
     def _rotate(self, cell: Cell) -> Copy:
         return Copy(cell, cell, way=(WAY + 1) % self.setting.machine.ways)
@@ -68,14 +70,13 @@ class Box:
         tasks = self.setting.machine.tasks
         return (self.setting[name] + tasks - 1 - TASK) // tasks if tasks > 1 else self.setting[name]
 
-    def _surplus(self, rows: Cell, at: Number) -> If:
-        """What one side adds to a paired dot product goes after its rows."""
-        size = self.setting["group"] + 1
-        total = self._sum(PRODUCT, size // 2, rows[at + size], rows[at + 2 * _J], rows[at + 2 * _J + 1])
+    def _surplus(self, target: Cell, rows: Cell, at: Number) -> If:
+        """What one side adds to a paired dot product."""
+        total = self._sum(PRODUCT, target, rows[at + 2 * _J], rows[at + 2 * _J + 1])
         return If(self.setting["paired"], (total,))
 
     def _babies(self) -> tuple[Statement, ...]:
-        """Row j of a table holds z^(2 group + 1) times b^2j and b^(2j + 1)."""
+        """Row j of a table holds z^(2 group + 1) times b^2j and b^(2j + 1). Any surplus comes last."""
         setting, table, group = self.setting, self._table, self.setting["group"]
         progression, tasks = setting.progression, setting.machine.tasks
         low, high, rows = table[_AT + _J], table[_AT + group - _J], trace(velu.baby_rows, "first", "second")
@@ -91,7 +92,7 @@ class Box:
             Loop("j", 1, group, (self._wide(PRODUCT, table[_AT + _J + 1], low, table[_AT + 1]),)),
             Loop("j", 1, group // 2 + 1, middle),
             self._wide(rows, table[_AT], table[_AT + group], table[_AT + group], MULTIPLE),
-            self._surplus(table, _AT),
+            self._surplus(table[_AT + group + 1], table, _AT),
         )
         keep_evens = If(1 - less(0, TASK), (Copy(setting.shared("evens"), STRIDE),))
         return *progression.odd_row(TASK, keep_evens), Loop("row", 0, self._own_rows("babies"), tabulate)
@@ -128,7 +129,7 @@ class Box:
 
     def _curve(self) -> tuple[Statement, ...]:
         make = self._wide(trace(velu.curve_quadratic, "low", "high"), _LOW, _HIGH, *self._giant)
-        term = self._wide(summed(PRODUCT, 2), WORK[_J], _QUADRATIC[_I], WORK[_J - _I])
+        term = self._wide(summed(PRODUCT, 2), WORK[_J], PAIRS[_I], WORK[_J - _I])
         times = Loop("j", 0, _K + 2, (Sum("i", equal(_J, _K + 1), 2 - equal(_J, 0), term),), downwards=True)
         plain = trace(velu.even_product), PRODUCT
         paired = trace(velu.paired_even_product), trace(velu.take_paired_values)
@@ -179,17 +180,18 @@ class Box:
         size, at, ways = setting["group"] + 1, _ROW * setting["powers"], setting.machine.ways
         twos = WORK[2 * _J], WORK[2 * _J + 1], table[at + 2 * _J], table[at + 2 * _J + 1]
         in_twos = (
-            self._sum(paired[0], size // 2, _VALUE, *twos),
-            self._wide(paired[1], factors, factors, _VALUE, WORK[size], table[at + size]),
+            self._sum(paired[0], _VALUE, *twos),
+            self._wide(paired[1], factors, factors, _VALUE, _SURPLUS, table[at + size]),
         )
         in_ones = (
-            self._sum(plain[0], _SIZE + 1, _VALUE, WORK[_J], table[at + _J]),
+            self._sum(plain[0], _VALUE, WORK[_J], table[at + _J], paired=False),
             self._wide(plain[1], factors, factors, _VALUE),
         )
         pad = If(setting["paired"], (Loop("j", _SIZE + 1, size, (constant(WORK[_J], 0, 0),)),))
+        surplus = self._surplus(_SURPLUS, WORK, 0)
         dots = Loop("row", 0, setting["babies"], (If(setting["paired"], in_twos, in_ones),))
         if ways == 1:
-            return pad, self._surplus(WORK, 0), dots
-        rows = _SIZE + 1 + setting["paired"] * (size - _SIZE)
-        onward = If(Var("hop"), (Loop("j", 0, rows, (self._rotate(WORK[_J]),)),))
-        return pad, self._surplus(WORK, 0), Loop("hop", 0, ways, (onward, dots, self._rotate(factors)))
+            return pad, surplus, dots
+        rows = Loop("j", 0, _SIZE + 1, (self._rotate(WORK[_J]),))
+        onward = If(Var("hop"), (rows, If(setting["paired"], (self._rotate(_SURPLUS),))))
+        return pad, surplus, Loop("hop", 0, ways, (onward, dots, self._rotate(factors)))

@@ -96,8 +96,8 @@ class Progression:
         first = trace(velu.mixed_first, "adding", "doubling", "last")
         return (
             *start,
-            apply(trace(velu.mixed_start, "adding", "doubling"), left, other, STRIDE, width=half),
-            Copy(left, other, doubles),
+            apply(trace(velu.negated), left, STRIDE),
+            Copy(left, STRIDE, doubles),
             apply(first, right, left, last, MULTIPLE, left, width=half),
             Copy(left, right, 1 - doubles),
             Copy(right, CURVE, doubles),

@@ -10,8 +10,8 @@ from functools import lru_cache
 from math import isqrt
 from typing import NamedTuple
 
-SCRATCH_ROWS, LEAST_WORK_ROWS = 3, 4
-FIXED_ROWS = 6 + SCRATCH_ROWS  # and three of multiples, the evens, the curve's factors and the codomain
+LEAST_WORK_ROWS = 4
+FIXED_ROWS = 8  # three of multiples, the evens, two pairs, the curve's factors and the codomain
 MOST_CELLS_PLANNED = 4  # more cells of points than this follow the same plan
 _LARGEST_GROUP = 63
 
@@ -47,9 +47,9 @@ class Machine:
     @property
     def room(self) -> tuple[int, int]:
         """The largest group, and the rows that are then left for the babies' powers."""
-        spare = (1 << 30 if self.rows is None else self.rows) - FIXED_ROWS - 2  # and a quadratic
+        spare = (1 << 30 if self.rows is None else self.rows) - FIXED_ROWS - 3  # and scratch
         group = max(1, min(spare // 6, isqrt(max(spare, 0) * self.ways) // 2, _LARGEST_GROUP))
-        return group, spare - 2 * group - max(group + 2, LEAST_WORK_ROWS)
+        return group, spare - (group > 2) - 2 * group - max(group + 2, LEAST_WORK_ROWS)
 
 
 class Plan(NamedTuple):

@@ -16,8 +16,8 @@ from .velu_shared import (
     DEGREE,
     FACTORS,
     JOB,
+    PAIRS,
     PRODUCT,
-    SCRATCH,
     SQUARES,
     START,
     TASK,
@@ -73,7 +73,7 @@ class Rest:
     def _turn(self, turn: int, first: Number) -> Statement:
         """The points of a cell meet the same multiples, so a row lasts for as many turns."""
         ways, spread = self.setting.machine.ways, self.setting.machine.spread
-        way, multiple = turn * ways // spread + WAY // spread, SCRATCH[0] if spread > 1 else MULTIPLE
+        way, multiple = turn * ways // spread + WAY // spread, PAIRS[0] if spread > 1 else MULTIPLE
         start = apply(trace(isogenies.velu_start), FACTORS[_I + 1], self.setting.point(_I), multiple)
         push = self._take(start, trace(isogenies.velu_next), 0 if turn else first, way)
         deal = (Copy(multiple, MULTIPLE, way=way),) if spread > 1 else ()
@@ -89,9 +89,9 @@ class Rest:
             return If(first, (replace(start, outputs=(target,), width=ways),), (later,))
 
         masked = (
-            into(SCRATCH[1]),
+            into(WORK[0]),
             If(first, (constant(factors, 1, 1),)),
-            Copy(factors, SCRATCH[1], less(_ROW * ways + way, _LEFT)),
+            Copy(factors, WORK[0], less(_ROW * ways + way, _LEFT)),
         )
         return If(less(self.setting["sure"], (_ROW + 1) * ways), masked, (into(factors),))
 
@@ -100,10 +100,10 @@ class Rest:
         half = self.setting.machine.ways // 2
         while half >= spread:
             upper, lower = (
-                Copy(SCRATCH[0], factors, way=WAY % half + half),
+                Copy(WORK[0], factors, way=WAY % half + half),
                 Copy(factors, factors, way=WAY % half),
             )
-            both = upper, lower, apply(PRODUCT, factors, factors, SCRATCH[0], width=half)
+            both = upper, lower, apply(PRODUCT, factors, factors, WORK[0], width=half)
             yield If(less(2 * half // spread + 1, self.setting["high"]), both, (lower,))
             half //= 2
 

@@ -11,7 +11,8 @@ from .velu_multiples import Progression
 from .velu_plan import Machine, Plan
 
 DEGREE = Secret("velu_degree")
-SCRATCH = Cell("scratch")
+# Bounds go by name: SCRATCH holds only products, PAIRS sums of two, and WORK sums of three.
+SCRATCH, PAIRS = Cell("velu_scratch"), Cell("velu_pairs")
 # What the kernel's multiples have brought so far: to the codomain, and then to each cell of points.
 FACTORS = Cell("velu_factors")
 PRODUCT, SQUARES = trace(pairs.product), trace(pairs.squares)

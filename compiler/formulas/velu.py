@@ -3,6 +3,8 @@
 A point (X : Z) has the Edwards coordinate y / z = (X - Z) / (X + Z). For a giant step g and a point t, the
 baby steps b with t = g + b or g - b are the roots of a quadratic. A row of a polynomial in b holds an even
 coefficient and the odd one above it, so one dot product gives its even and odd parts.
+
+No operand adds up more than six products: more would cost the whole program a wider layout.
 """
 
 from .pairs import Curve, Pair, Point, hadamard, product, squares
@@ -20,15 +22,17 @@ def _less(total: Pair, left: Pair, right: Pair) -> Pair:
     return Pair(total.u - left.u - right.u, total.v - left.v - right.v)
 
 
-def mixed_start(q: Point) -> tuple[Pair, Pair]:
-    """An addition of q and a doubling of q differ only in their operands. These are the first of each."""
-    sums = hadamard(q)
-    return Pair(sums.v, sums.u), sums
+def negated(q: Point) -> Point:
+    """The value -x."""
+    return Point(q.X, -q.Z)
 
 
-def mixed_first(p: Point, factor: Pair) -> tuple[Pair, Pair, Pair]:
-    """The addition's second operands; the doubling's second, which the curve scales, and its last."""
-    plus, minus = product(hadamard(p), factor)
+def mixed_first(p: Point, factor: Point) -> tuple[Pair, Pair, Pair]:
+    """Adding q and doubling p = q differ only in their operands: the factor is -x(q) or x(q).
+
+    Gives the addition's second operands; the doubling's second, which the curve scales, and its last.
+    """
+    plus, minus = product(hadamard(p), hadamard(factor))
     return hadamard((plus, minus)), Pair(plus - minus, minus), Pair(plus - minus, plus)
 
 
@@ -55,10 +59,10 @@ def baby_rows(powers: Pair, baby: Point) -> tuple[Pair, Pair]:
 
 
 def giant_terms(giant: Point, curve: Curve) -> tuple[Pair, Pair]:
-    """What a giant step brings to its quadratics: c (z^2, y^2), and (a (y^2 - z^2), y z)."""
+    """What a giant step brings to its quadratics: c (y^2 - z^2, y^2), and (a (y^2 - z^2), y z)."""
     z, y = hadamard(giant)
     zz, yy = z.square(), y.square()
-    return Pair(curve.c * zz, curve.c * yy), Pair(curve.a * (yy - zz), y * z)
+    return Pair(curve.c * (yy - zz), curve.c * yy), Pair(curve.a * (yy - zz), y * z)
 
 
 def point_terms(p: Point, curve: Curve) -> tuple[Pair, Pair]:
@@ -72,13 +76,13 @@ def point_quadratic(scaled: Pair, mixed: Pair, squared: Pair, twisted: Pair) -> 
     """The two rows of a giant step's quadratic at a point."""
     shared = (scaled.v - mixed.u) * (squared.v - squared.u)
     low = Pair(scaled.v * squared.u + shared, 2 * (mixed.v * twisted.u))
-    return low, Pair(scaled.u * squared.v - shared, shared - shared)
+    return low, Pair((scaled.v - scaled.u) * squared.v - shared, shared - shared)
 
 
 def curve_quadratic(scaled: Pair, mixed: Pair) -> tuple[Pair, Pair]:
     """At t = infinity and t = 0 the quadratic is linear in b^2. Each slot holds one of the two."""
     middle = scaled.v - mixed.u
-    return Pair(middle, mixed.u), Pair(scaled.u - middle, middle)
+    return Pair(middle, mixed.u), Pair(mixed.u - scaled.u, middle)
 
 
 def times_quadratic(below: Pair, row: Pair, low: Pair, high: Pair) -> Pair:
@@ -90,9 +94,9 @@ def times_quadratic(below: Pair, row: Pair, low: Pair, high: Pair) -> Pair:
 
 
 def times_quadratic_ends(bottom: Pair, top: Pair, low: Pair, high: Pair) -> tuple[Pair, Pair]:
-    """Twice the lowest and the highest row of that product."""
+    """Twice the lowest and the highest row of that product. A top row's odd coefficient is zero."""
     lowest = Pair(bottom.u * (2 * low.u), bottom.v * (2 * low.u) + bottom.u * (2 * low.v))
-    return lowest, Pair(top.u * (2 * high.u), top.u - top.u)
+    return lowest, Pair(top.u * (2 * high.u), top.v)
 
 
 def even_product(row: Pair, powers: Pair) -> Pair:

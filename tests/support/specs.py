@@ -14,9 +14,8 @@ _SMALL_PRIMES = primorial(2000)
 
 def chain_spec(p, ell, e, points=0, vector=8, field="fp2"):
     name = f"chain{p.bit_length()}_{ell}_{e}"
-    (spec,) = parse_specs(
-        f"chain {name} {{ p = {p:#x} ell = {ell} e = {e} points = {points} vector = {vector} field = {field} }}"
-    )
+    settings = f"p = {p:#x} ell = {ell} e = {e} points = {points} vector = {vector} field = {field}"
+    (spec,) = parse_specs(f"chain {name} {{ {settings} }}")
     return spec
 
 
