@@ -35,13 +35,11 @@ TOYS = _by_name("""
 """)
 
 # Large enough for Elligator, square-root Vélu, several words and several rounds.
-_PRIMES = [ell for ell in range(3, 114, 2) if all(ell % factor for factor in range(3, ell, 2))]
+_SMALL = "primes = [3, 5, 7, 11, 13, 17, 19, 23, 29, 31, 37, 59, 101, 113] cores = 2"
 SMALL = _by_name(f"""
-    csidh small_csidh {{ primes = {_PRIMES} bounds = 2 cores = 2 }}
-    ctidh small_ctidh {{ primes = {_PRIMES} batches = [3, 4, 9, 2, 10, 1] bounds = [4, 2, 4, 0, 3, 1]
-        cores = 2 }}
-    dctidh small_dctidh {{ primes = {_PRIMES} cofactor = 2^8 * 7 batches = [9, 10, 10] bounds = [4, 3, 2]
-        cores = 2 }}
+    csidh small_csidh {{ {_SMALL} cofactor = 4 * (2^70 + 167) bounds = 2 }}
+    ctidh small_ctidh {{ {_SMALL} cofactor = 4 * 3^46 batches = [3, 1, 9, 1] bounds = [4, 0, 4, 1] }}
+    dctidh small_dctidh {{ {_SMALL} cofactor = 2^70 * 7 batches = [5, 5, 4] bounds = [3, 2, 2] }}
 """)
 
 
