@@ -47,6 +47,19 @@
 #endif
 #endif
 
+/* Whether stack frames hold little but rows: optimised, and with no checker or emulation inside. */
+#ifdef __has_feature
+#if __has_feature(address_sanitizer) || __has_feature(memory_sanitizer) || __has_feature(thread_sanitizer)
+#define RT_SANITIZED
+#endif
+#endif
+#if defined(__OPTIMIZE__) && !defined(RT_SANITIZED) && !defined(__SANITIZE_ADDRESS__) && !defined(ISOGC_CLAIM) && \
+    !defined(ISOGC_EMULATE) && !defined(ISOGC_COUNT)
+#define RT_LEAN_FRAMES 1
+#else
+#define RT_LEAN_FRAMES 0
+#endif
+
 /* Makes the optimiser forget what it has loaded. */
 #define RT_FENCE() __asm__ volatile("" ::: "memory")
 

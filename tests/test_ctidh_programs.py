@@ -8,6 +8,8 @@ from random import Random
 import pytest
 from support.actions import block
 
+from isogc.backends.select import Target
+from isogc.driver.action_memory import compact
 from isogc.frontend.key_space import all_keys, random_key
 from isogc.frontend.torsion_seed import seed_is_valid, torsion_seed
 from isogc.ir.field import Field
@@ -34,9 +36,13 @@ SMALL = block("dctidh small { primes = [3, 5, 7]  batches = [3]  bounds = [2] }"
 SHAPES = [(1, False), (2, False), (4, False), (1, True)]
 
 
+def scheme_of(spec, ways, batched):
+    return (Ctidh if spec.kind == "ctidh" else Dctidh)(spec, ways, batched, most_kept=2)
+
+
 @cache
 def program(spec, ways, batched):
-    scheme = (Ctidh if spec.kind == "ctidh" else Dctidh)(spec, ways, batched, most_kept=2)
+    scheme = scheme_of(spec, ways, batched)
     units = tuple(Unit(*pair, 0, 10, (20, 25, 30)) for pair in zip(scheme.turns, scheme.odds, strict=True))
     return scheme.program(scheme.plan(Prices(units, 100, 8 if batched else 1), METHODS).rounds)
 
@@ -71,6 +77,25 @@ def test_wide_batches(shape):
     keys = [random_key(WIDE, Random(k)) for k in range(6)] + [(0,) * 9, (0, 0, 2, 0, -2, 0, 0, 0, -2)]
     calls = [call(WIDE, 0, key, seed=k) for k, key in enumerate(keys)]
     assert run(WIDE, shape, "action", calls) == [action(WIDE, 0, key) for key in keys]
+
+
+@pytest.mark.parametrize("ways", [1, 2, 4])
+@pytest.mark.parametrize("spec", [WIDE, SEEDED], ids=["ctidh", "dctidh"])
+def test_cells_can_share_storage(spec, ways):
+    apart = program(spec, ways, False)
+    shared = compact(replace(scheme_of(spec, ways, False), rows=0), Target(None, apart, {})).program
+    assert sum(c.index or 1 for c in shared.cells()) <= sum(c.index or 1 for c in apart.cells()) - 8
+
+    def outputs(chosen):
+        key, u = random_key(spec, Random(ways)), spec.kind == "dctidh" and torsion_seed(spec, 0)
+        buffers = call(spec, 0, key, u) | {"seeds": [(k, 0) for k in (5, 6, 7, 8)], "results": {}}
+        assert [Machine(chosen, Field(spec.p, 1), [buffers]).run(e) for e in ("action", "rehearse")] == [
+            [0],
+            [0],
+        ]
+        return buffers["a_out"], buffers["results"]
+
+    assert outputs(shared) == outputs(apart)
 
 
 @pytest.mark.parametrize("shape", [(2, False), (1, True)])

@@ -46,7 +46,7 @@ def action_library(spec: ActionSpec, keys: Keys, codes: Sequence[Code], backends
     # A batch that works in place keeps a group's results aside.
     frames = _FRAME_BYTES + 8 * words.fp_bytes
     assembly = Assembly(spec, codes, ("random.h",), batches=True, scheme_frames=frames)
-    call_stack_bytes = assembly.memory.stack + frames
+    call_stack_bytes = assembly.memory.optimised_stack + frames
     values = {
         "spec": spec,
         "deterministic": spec.kind == "dctidh",

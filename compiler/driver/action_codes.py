@@ -2,23 +2,20 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import replace
+from functools import lru_cache
 from typing import Any
 
-from ..backends.c_library import STACK_LIMIT, Code
+from ..backends.c_library import Code
 from ..backends.costs import velu_weights
 from ..backends.layout import Layout, Shape
-from ..backends.memory import memory_needed
 from ..backends.select import Target, backends_up_to, choose_layout
 from ..frontend.action import ActionSpec
 from ..passes.bounds import Overflow
 from ..planner.csidh.prices import Event
 from ..planner.csidh.search import METHODS
 from ..schemes.action import Action, Body
+from .action_memory import within_the_stack
 from .action_plans import Planned, Priced
-
-_STACK_MARGIN = 6144  # for the plan's own integers, and the C around the program
-_GOOD_ROWS = 28  # with fewer, the square-root formulas lose much of their gain
-_LEAST_KEPT = 2
 
 
 def action_codes(
@@ -48,13 +45,20 @@ def _plans(
 
 def priced(kind: type[Action], spec: ActionSpec, backend: type[Layout], batched: bool = False) -> Priced:
     """A batch spreads its groups over the cores, so only one call has tasks."""
-    shape = Shape(parts=1, batched=batched)
-    scheme = kind(spec, backend.ways_for(shape), batched)
-    sketch = choose_layout(backend, spec.p, shape, scheme.sketch(), _typical_step(scheme))
+    scheme, sketch = _sketched(kind, spec, backend, batched)
     weights = velu_weights(sketch.layout)
     given = spec.costs if backend.vector == spec.vector and not batched else None
     alone = _within_the_stack(_changed(Priced(scheme, sketch, given), weights=weights))
     return _on_cores(alone) if spec.cores > 1 and not batched else alone
+
+
+@lru_cache(maxsize=8)
+def _sketched(
+    kind: type[Action], spec: ActionSpec, backend: type[Layout], batched: bool
+) -> tuple[Action, Target]:
+    shape = Shape(parts=1, batched=batched)
+    scheme = kind(spec, backend.ways_for(shape), batched)
+    return scheme, choose_layout(backend, spec.p, shape, scheme.sketch(), _typical_step(scheme))
 
 
 def _typical_step(scheme: Action) -> Body:
@@ -90,13 +94,8 @@ def _on_cores(best: Priced) -> Priced:
 
 
 def _within_the_stack(base: Priced) -> Priced:
-    """Gives up kept points and the isogenies' tables, as far as the stack's limit asks and speed allows."""
-    scheme, sketch = base.scheme, base.sketch
-    excess = memory_needed([sketch], scheme.spec.cores).stack + _STACK_MARGIN - STACK_LIMIT
-    if excess <= 0:
-        return base
-    rows, kept = scheme.isogenies.rows_used + excess // -sketch.layout.row_bytes, scheme.most_kept
-    while kept > _LEAST_KEPT and rows < _GOOD_ROWS + kept * scheme.stride:
-        rows, kept = rows + scheme.stride, kept - 1
-    least = _GOOD_ROWS + kept * scheme.stride if scheme.batched and rows < _GOOD_ROWS else 0
-    return _changed(base, most_kept=kept, rows=max(rows, least))
+    scheme, spec = base.scheme, base.scheme.spec
+    vectors = (backend for backend in backends_up_to(spec.vector) if backend.vector > 1)
+    rivals = [_sketched(type(scheme), spec, backend, scheme.batched) for backend in vectors]
+    scheme = within_the_stack(scheme, base.sketch, rivals)
+    return base if scheme == base.scheme else _changed(base, most_kept=scheme.most_kept, rows=scheme.rows)

@@ -17,6 +17,7 @@ from ..planner.csidh.expectation import ONCE, expected_events
 from ..planner.csidh.prices import Event, Prices, Unit
 from ..planner.csidh.search import METHODS, Plan
 from ..schemes.action import Action
+from .action_memory import compact
 from .library import layout_report
 
 _FORK_SYNCS = 4
@@ -112,7 +113,8 @@ class Planned:
 
     @cached_property
     def target(self) -> Target:
-        return Target.of(self.priced.sketch.layout, self.priced.scheme.program(self.plan.rounds))
+        scheme = self.priced.scheme
+        return compact(scheme, Target.of(self.priced.sketch.layout, scheme.program(self.plan.rounds)))
 
     @cached_property
     def expected(self) -> dict[str, Any]:

@@ -31,7 +31,7 @@ def tuned(spec: _Batched, keys: int, progress: Callable[[], object] = lambda: No
     count = len(spec.primes)
     singles = replace(spec, batches=(1,) * count, bounds=(1,) * count)
     prices = priced(Ctidh, singles, backends_up_to(spec.vector)[0]).prices
-    steps = [StepCost(u.steps[0], (u.steps[2] - u.steps[0]) / 2, u.descend) for u in prices.units]
+    steps = [StepCost(u.steps[0], (u.steps[4] - u.steps[0]) / 2, u.descend) for u in prices.units]
     tuner = Tuner(spec.primes, steps, prices.fresh, spec.kind == "dctidh", keys)
     if (choice := tuner.best(progress)) is None:
         message = f"these primes give only 2^{int(100 * log2(tuner.most_keys)) / 100} keys"

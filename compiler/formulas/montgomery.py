@@ -32,9 +32,9 @@ def elligator(a: Point, u: Affine) -> tuple[Point, Point]:
 
 
 def y_squared(p: Point, a: Point) -> Pair:
-    """x^3 + A x^2 + x up to a square, so a square just when p is on the curve itself."""
+    """x^3 + A x^2 + x up to a square, so a square just when p is on the curve itself. a.Z is a square."""
     xz = p.X * p.Z
-    return Pair((a.Z * xz) * (a.Z * (p.X.square() + p.Z.square()) + a.X * xz), xz)
+    return Pair(xz * (a.Z * ((p.X + p.Z).square() - 2 * xz) + a.X * xz), xz)
 
 
 def x_double(p: Point, curve: Curve) -> Point:

@@ -91,10 +91,7 @@ class Ctidh(SecretPrimes):
         alone = (
             *self._draw(),
             *multiples.pick(POINT[0], 0, side),
-            multiples.begin(0, 0, twins=0),
-            multiples.times_cofactor(),
-            *self._clear(side),
-            multiples.end(),
+            *self._cleared(side),
             *multiples.fill(0, POINT[0])[1:],
         )
         return Loop("unit", 0, len(self.turns), (pick,)), If(equal(Var("count"), 1), alone, super()._begin())
@@ -102,8 +99,8 @@ class Ctidh(SecretPrimes):
     def _judge(self, unit: Number) -> Body:
         return (Set(FINE, _lucky(unit) & (equal(held(unit), 0) | 1 - AT_INFINITY)),)
 
-    def _isogeny(self, unit: Number, level: Number) -> Body:
-        return *super()._isogeny(unit, level), Set(_unspent(unit), _unspent(unit) - REAL)
+    def _isogeny(self, unit: Number, kept: Number) -> Body:
+        return *super()._isogeny(unit, kept), Set(_unspent(unit), _unspent(unit) - REAL)
 
 
 def _limit(least: int, natural: Fraction) -> int:

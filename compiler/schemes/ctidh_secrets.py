@@ -59,8 +59,6 @@ class SecretPrimes(Action):
         return tuple((name, len(self.ranges)) for name in ("picked", "held"))
 
     def work_of(self, event: Event) -> tuple[Body, Body]:
-        if event.kind == "fresh":
-            return (*self._draw(), *self._multiplied(self.multiples.times_cofactor(), *self._clear(None))), ()
         return self._test(event.unit) if event.kind == "enter" else self._common_work(event), ()
 
     def _ends(self, unit: Number) -> tuple[Number, Number]:
@@ -84,10 +82,10 @@ class SecretPrimes(Action):
         each = Set(SPARED, holder if side is None else holder >> side & 1), multiples.times_in_turn(INDEX)
         return (Loop("index", 0, len(self.spec.primes), each),)
 
-    def _isogeny(self, unit: Number, level: Number) -> Body:
+    def _isogeny(self, unit: Number, kept: Number) -> Body:
         return (
             Set(REAL, 1 - equal(held(unit), 0) & FINE),
             Set(CHOSEN, picked(unit)),
             *scan(velu.DEGREE, self.multiples.table, *self._ends(unit)),
-            *self._map(unit, level),
+            *self._map(unit, kept),
         )
