@@ -11,8 +11,10 @@ RT_FUNCTION void rt_forget(void *data, size_t size) {
   for (volatile uint8_t *byte = data; size--;) *byte++ = 0;
 }
 
-/* 1 or 0, without a branch. */
+/* 1 or 0, without a branch. If gcc saw that one side counts a loop, it would count by the secret difference. */
 RT_INLINE int rt_below(int64_t a, int64_t b) {
+  RT_OPAQUE("+r", a);
+  RT_OPAQUE("+r", b);
   uint64_t sign = (uint64_t)(a - b) >> 63;
   RT_OPAQUE("+r", sign);
   return (int)sign;
