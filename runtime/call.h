@@ -28,11 +28,12 @@ RT_INLINE uint8_t *rt_bytes(const rt_call *call, rt_buffer buffer, int lane) {
 }
 #define RT_BYTES(buffer, lane) rt_bytes(&w->call, w->call.buffers->buffer, lane)
 
-RT_INLINE int64_t rt_less(int64_t a, int64_t b) { return (int64_t)rt_hidden((rt_word)(a - b) >> 63); }
-RT_INLINE int64_t rt_equal(int64_t a, int64_t b) { return (int64_t)rt_hidden(rt_zero_mask((rt_word)(a ^ b)) & 1); }
+/* An optimiser might branch on what it knows to be a flag, or count a loop by its counter plus a secret. */
+RT_INLINE int64_t rt_opaque(int64_t x) { return (int64_t)rt_hidden((rt_word)x); }
 
-/* An optimiser that knew a factor to be a flag might branch on it. */
-RT_INLINE int64_t rt_times(int64_t a, int64_t b) { return (int64_t)(rt_hidden((rt_word)a) * rt_hidden((rt_word)b)); }
+RT_INLINE int64_t rt_less(int64_t a, int64_t b) { return rt_opaque((int64_t)((rt_word)(rt_opaque(a) - rt_opaque(b)) >> 63)); }
+RT_INLINE int64_t rt_equal(int64_t a, int64_t b) { return rt_opaque((int64_t)(rt_zero_mask((rt_word)(a ^ b)) & 1)); }
+RT_INLINE int64_t rt_times(int64_t a, int64_t b) { return rt_opaque(a) * rt_opaque(b); }
 
 RT_INLINE int64_t rt_declassified(int64_t x) {
   RT_DECLASSIFY(&x, sizeof x);

@@ -59,7 +59,18 @@ def test_every_function_of_every_kind_has_a_row(bench, workshop, kind):
     rows = rows_of(bench("--json", "--batch", 3, text=TOYS[kind]))
     header = workshop.library(block(TOYS[kind])).sources["toy.h"]
     declared = {word for word in header.replace("(", " ").split() if word.startswith("toy")}
-    helpers = ("_with", "_from", "backend", "selftest", "cores_used", "counts", "montgomery", "source", ".h", ".c")
+    helpers = (
+        "_with",
+        "_from",
+        "backend",
+        "selftest",
+        "cores_used",
+        "counts",
+        "montgomery",
+        "source",
+        ".h",
+        ".c",
+    )
     assert {row["function"] for row in rows} == {name for name in declared if not name.endswith(helpers)} - (
         {"toy"} if "chain" not in kind else set()
     )

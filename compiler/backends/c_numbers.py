@@ -41,6 +41,10 @@ class NumberPrinter:
                 return f"rt_{'less' if symbol == '<' else 'equal'}({self.text(left)}, {self.text(right)})"
             case Operation("*", Expression() as left, Expression() as right) if is_secret(number):
                 return f"rt_times({self.text(left)}, {self.text(right)})"
+            case Operation("+" | "-", Expression() as left, Expression() as right) if is_secret(
+                left
+            ) != is_secret(right):
+                return f"rt_opaque({self.text(left)}) {number.symbol} rt_opaque({self.text(right)})"
             case Operation("/" | "%") if is_secret(number):
                 raise ValueError(f"the time of {number} depends on a secret")
             case Operation("<<", int(left), right):
