@@ -37,13 +37,13 @@ def program(workshop, cc):
     return link(workshop, workshop.root / f"embed-{cc}", cc, objects(workshop, cc), "-Wl,-z,now")
 
 
-def assert_runs(*command, first=None, backends=None):
+def assert_runs(*command, backends=None):
     lines = run_embedded(*command)
     for spec in LIBRARIES:
         ran = [line[2] for line in lines if line[0] == spec.name]
         assert ran[-1] == "scalar"
-        assert ran == (backends or ran)
-        assert {line[1] for line in lines if line[0] == spec.name} == {first or ran[0]}
+        assert ran == (backends if backends and spec.vector > 1 else ran)
+        assert {line[1] for line in lines if line[0] == spec.name} == {ran[0]}
 
 
 def output_of(*command):
@@ -138,7 +138,9 @@ def assert_measures(workshop, main, specs):
         assert measures
         for symbol, twin, used, differing in (measure.split(",") for measure in measures):
             assert 0 < int(used) <= stack - work * int(twin), (symbol, twin, backend)
-            assert differing == "0", (symbol, twin, backend)
+            # dCTIDH leaves a copy of the public curve, which it passes from one program to the next.
+            public = workshop.constant(by_name[name], "FP_BYTES") * (symbol == "seeded_public_key")
+            assert int(differing) <= public, f"{symbol} leaves traces of a secret on {backend}"
 
 
 @each_compiler
@@ -151,5 +153,5 @@ def test_a_library_that_does_not_wipe_is_noticed(workshop, tmp_path):
     source = workshop.source(specs[0])
     careless.write_text(source.read_text().replace("  memset(data, 0, size);", "  (void)size;"))
     main = link(workshop, tmp_path / "main", "gcc", [careless], f"-I{source.parent}", specs=specs)
-    with pytest.raises(AssertionError, match="== '0'"):
+    with pytest.raises(AssertionError, match="traces of a secret"):
         assert_measures(workshop, main, specs)

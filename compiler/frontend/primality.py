@@ -4,7 +4,7 @@ from functools import cache
 from random import Random
 
 _SMALL_PRIMES = (2, 3, 5, 7, 11, 13, 17, 19, 23, 29, 31, 37)
-_MOST_ROUNDS, _FEWEST_ROUNDS = 32, 6
+_MOST_ROUNDS, _FEWEST_ROUNDS = 32, 2
 
 
 @cache
@@ -14,7 +14,7 @@ def is_prime(n: int) -> bool:
         return n in _SMALL_PRIMES
     # Seeding with n makes the answer repeatable, yet leaves no fixed bases to build a pseudoprime for.
     bases = Random(n)
-    rounds = max(_FEWEST_ROUNDS, min(_MOST_ROUNDS, 8192 // n.bit_length()))
+    rounds = max(_FEWEST_ROUNDS, min(_MOST_ROUNDS, 12288 // n.bit_length()))
     return all(_is_strong_probable_prime(n, bases.randrange(2, n - 1)) for _ in range(rounds))
 
 

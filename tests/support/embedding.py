@@ -13,14 +13,15 @@ MAIN = Path(__file__).with_name("embed.c")
 BATCH = 9  # a full group, and one more
 
 _PRIMES = "primes = [3, 5, 7, 11, 13, 17, 19, 23, 29, 31, 37, 41, 43, 47, 53, 59, 61]  cofactor = 68"
+# The vector code of the last two is that of the one before, and takes most of the time to compile.
 LIBRARIES = parse_specs(
     f"""
     chain over_fp2 {{ p = 2^63 * 3^38 * 17 - 1  ell = 4  e = 9  points = 2 }}
     chain over_fp {{ p = 2^63 * 3^38 * 17 - 1  ell = 3  e = 5  points = 1  field = fp }}
     sike kem {{ p = 2^63 * 3^38 * 17 - 1  alice = 2^31  bob = 3^19 }}
     csidh by_prime {{ {_PRIMES}  bounds = 1 }}
-    ctidh by_batch {{ {_PRIMES}  batches = [4, 6, 7]  bounds = 2 }}
-    dctidh seeded {{ {_PRIMES}  batches = [4, 6, 7]  bounds = 2 }}
+    ctidh by_batch {{ {_PRIMES}  batches = [4, 6, 7]  bounds = 2  vector = 1 }}
+    dctidh seeded {{ {_PRIMES}  batches = [4, 6, 7]  bounds = 2  vector = 1 }}
     """
 )
 
