@@ -12,6 +12,7 @@ from isogc.frontend.key_space import all_keys, random_key
 from isogc.ir.field import Field
 from isogc.ir.interpreter import Machine
 from isogc.ir.statements import Failure
+from isogc.passes.rounds import Pass, Rounds
 from isogc.planner.csidh.prices import Prices, Unit
 from isogc.planner.csidh.search import METHODS, plan_action
 from isogc.schemes.csidh import Csidh
@@ -20,6 +21,7 @@ from isogc.tools.csidh_oracle import action, curve_error
 TINY = "primes = [3, 5, 7]  bounds = [2, 1, 2]"
 SEVEN_MOD_EIGHT = "primes = [3, 5, 7]  cofactor = 72  bounds = [1, 2, 0]"  # with 3 in the cofactor too
 DEEP = "primes = [3, 5, 7, 11, 13, 17, 19, 23]  cofactor = 20  bounds = 2"
+BOXED = "primes = [3, 7, 61, 131]  cofactor = 84  bounds = 2"  # large enough for square-root Vélu
 ELLIGATOR = "primes = [3, 5, 7, 11, 13]  cofactor = 2^130 + 244  bounds = 1"
 
 
@@ -72,10 +74,20 @@ def test_deep_strategies_and_elligator(settings, style, ways):
     assert run(spec, program_of(spec, ways), [(0, key)], "action")[0] == [action(spec, 0, key)]
 
 
+@pytest.mark.parametrize("ways", [2, 4])
+def test_a_kept_point_without_a_partner_goes_through_the_box(ways):
+    spec = spec_of(BOXED, "two_point")
+    scheme, key = Csidh(spec, ways), (1, -1, 1, -1)
+    strategy = Pass((3, 2, 0, 1), (0, 3, 2, 1))
+    assert strategy.kept == (3, 2, 1, 0) and scheme.isogenies.plan_for(3, 2).giants
+    program = scheme.program(Rounds((), (strategy,), (0,) * 4))
+    assert run(spec, program, [(0, key)])[0] == [action(spec, 0, key)]
+
+
 @pytest.mark.parametrize("ways", [1, 4])
 @pytest.mark.parametrize("style", STYLES)
 def test_tasks_share_fresh_twins_and_isogenies(style, ways):
-    spec = spec_of("primes = [3, 7, 61, 131]  cofactor = 84  bounds = 2", style)
+    spec = spec_of(BOXED, style)
     program, key = (
         program_of(spec, ways, tasks=2, parts_twins=style != "one_point"),
         random_key(spec, Random(2)),

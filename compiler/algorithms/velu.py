@@ -30,6 +30,7 @@ from .velu_shared import (
     DEGREE,
     FACTORS,
     JOB,
+    LONE,
     OF_JOB,
     PAIRS,
     PLAN,
@@ -68,8 +69,9 @@ class Velu:
     DEGREE: ClassVar[Secret] = DEGREE
     CODOMAIN: ClassVar[Cell] = CODOMAIN
 
-    def call(self, entry: Number, start: Number, stop: Number) -> Call:
-        return Call("velu", (entry, start, stop))
+    def call(self, entry: Number, start: Number, stop: Number, lone: Number = 0) -> Call:
+        """With `lone`, the last cell has one point in all its ways, and takes less time than a spread one."""
+        return Call("velu", (entry, start, stop, lone))
 
     def forks(self, entry: int, start: int, stop: int) -> tuple[tuple[Call, ...], ...]:
         """The calls that run side by side in that call."""
@@ -111,6 +113,7 @@ class Velu:
         setting, rest = self._setting, Rest(self._setting, self.real)
         body = (
             Set(COUNT, Var("stop") - START),
+            If(self.spread - 1, (Set(LONE, Var("lone")),)),
             Set(PLAN, Var("entry") * self._classes + minimum(COUNT, self._classes - 1)),
             If(equal(setting["low"], setting["high"]), (Set(DEGREE, setting["low"]),)),
             *(self._in_tasks() if self.tasks > 1 else self._alone()),
@@ -123,7 +126,7 @@ class Velu:
             *Box(setting).procedures,
             *rest.procedures,
             *(self._task_procedures() if self.tasks > 1 else ()),
-            Procedure("velu", summary, ("entry", "start", "stop"), body),
+            Procedure("velu", summary, ("entry", "start", "stop", "lone"), body),
         )
 
     @property

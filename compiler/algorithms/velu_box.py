@@ -8,7 +8,7 @@ from dataclasses import dataclass
 
 from ..formulas import velu
 from ..ir.kernel import Kernel
-from ..ir.numbers import WAY, Number, Var, equal, less, minimum
+from ..ir.numbers import WAY, Number, Var, choose, equal, less, minimum
 from ..ir.program import Procedure
 from ..ir.statements import Apply, Call, Cell, Copy, If, Loop, Set, Statement, Sum, apply
 from ..ir.trace import summed, trace
@@ -45,7 +45,10 @@ class Box:
             Procedure("velu_babies", "Tabulates the baby steps' powers.", ("task", "plan"), self._babies()),
             Procedure("velu_box_curve", "A group's factors of the codomain.", group, self._curve()),
             Procedure(
-                "velu_box_point", "A group's factors of the image in factors[at].", group, self._point()
+                "velu_box_point",
+                "A group's factors of the image in factors[at].",
+                (*group, "lone"),
+                self._point(),
             ),
             Procedure("velu_giants", "Takes in the giant steps, a group at a time.", JOB, self._giants()),
         )
@@ -110,7 +113,7 @@ class Box:
             apply(
                 point_terms, SCRATCH[0], SCRATCH[1], setting.point(_I), CURVE, width=setting.machine.spread
             ),
-            Call("velu_box_point", (*arguments, _I + 1)),
+            Call("velu_box_point", (*arguments, _I + 1, setting.lone * equal(_I + 1, COUNT))),
         )
         each_group = (
             Set(_FIRST, Var("group") * group),
@@ -150,7 +153,8 @@ class Box:
         turn = self._polynomial(make, 0, *times), *self._values((PRODUCT, trace(velu.take_parts)), paired)
         if spread == 1:
             return turn
-        return (Loop("turn", 0, spread, (*turn, *map(self._rotate, (SCRATCH[0], SCRATCH[1], FACTORS[_AT])))),)
+        onward = If(1 - Var("lone"), tuple(map(self._rotate, (SCRATCH[0], SCRATCH[1], FACTORS[_AT]))))
+        return (Loop("turn", 0, choose(Var("lone"), 1, spread), (*turn, onward)),)
 
     @property
     def _giant(self) -> tuple[Cell, Cell]:

@@ -55,7 +55,11 @@ class Rest:
         sums, times_sums = trace(isogenies.kernel_sums), trace(isogenies.velu_curve_next)
         take = (
             self._take(apply(sums, FACTORS[0], MULTIPLE), times_sums, first, WAY),
-            *(self._turn(turn, first) for turn in range(machine.spread)),
+            *(
+                self._turn(turn, first, machine.spread, 0, COUNT - setting.lone)
+                for turn in range(machine.spread)
+            ),
+            If(setting.lone, (self._turn(0, first, 1, COUNT - 1, COUNT),)),
         )
         each_row = (
             If(equal(_ROW, 1), (progression.second_row(),)),
@@ -70,14 +74,14 @@ class Rest:
             Loop("row", 0, (setting["rest"] + machine.ways - 1) // machine.ways, each_row),
         )
 
-    def _turn(self, turn: int, first: Number) -> Statement:
+    def _turn(self, turn: int, first: Number, spread: int, *cells: Number) -> Statement:
         """The points of a cell meet the same multiples, so a row lasts for as many turns."""
-        ways, spread = self.setting.machine.ways, self.setting.machine.spread
+        ways = self.setting.machine.ways
         way, multiple = turn * ways // spread + WAY // spread, PAIRS[0] if spread > 1 else MULTIPLE
         start = apply(trace(isogenies.velu_start), FACTORS[_I + 1], self.setting.point(_I), multiple)
         push = self._take(start, trace(isogenies.velu_next), 0 if turn else first, way)
         deal = (Copy(multiple, MULTIPLE, way=way),) if spread > 1 else ()
-        body = *deal, Loop("i", 0, COUNT, (push,))
+        body = *deal, Loop("i", cells[0], cells[1], (push,))
         return If(less(_ROW * ways + turn * ways // spread, self.setting["rest"]) if turn else 1, body)
 
     def _take(self, start: Apply, extend: Kernel, first: Number, way: Number) -> Statement:
@@ -108,13 +112,16 @@ class Rest:
             half //= 2
 
     def _images(self) -> tuple[Statement, ...]:
-        spread, point, factors = self.setting.machine.spread, Cell("point", START + _I), FACTORS[_I + 1]
+        return self.setting.each_cell(self._image(self.setting.machine.spread), self._image(1))
+
+    def _image(self, spread: int) -> tuple[Statement, ...]:
+        point, factors = Cell("point", START + _I), FACTORS[_I + 1]
         always = self.real == 1
         image = apply(
             trace(isogenies.velu_image), point if always else PREVIOUS, point, factors, width=spread
         )
         keep = () if always else (Copy(point, PREVIOUS, self.real),)
-        return (Loop("i", 0, COUNT, (*self._folded(factors, spread), image, *keep)),)
+        return *self._folded(factors, spread), image, *keep
 
     def _codomain(self) -> tuple[Statement, ...]:
         """(A + 2 : A - 2) becomes its power times the factors' eighth power; both share their squarings."""

@@ -4,13 +4,14 @@ from dataclasses import dataclass
 from functools import cached_property
 
 from ..formulas import pairs
-from ..ir.numbers import Integers, Number, Secret, Var
-from ..ir.statements import Cell, Elements, Fetch
+from ..ir.numbers import Integers, Number, Public, Secret, Var
+from ..ir.statements import Cell, Elements, Fetch, If, Loop, Statement
 from ..ir.trace import trace
 from .velu_multiples import Progression
 from .velu_plan import Machine, Plan
 
 DEGREE = Secret("velu_degree")
+LONE = Public("velu_lone")  # whether the last cell has one point in all its ways, whatever the spread
 # Bounds go by name: SCRATCH holds only products, PAIRS sums of two, and WORK sums of three.
 SCRATCH, PAIRS = Cell("velu_scratch"), Cell("velu_pairs")
 # What the kernel's multiples have brought so far: to the codomain, and then to each cell of points.
@@ -56,6 +57,18 @@ class Setting:
     @property
     def progression(self) -> Progression:
         return Progression(self.machine.ways, self.machine.tasks)
+
+    @property
+    def lone(self) -> Number:
+        return LONE if self.machine.spread > 1 else 0
+
+    def each_cell(
+        self, spread_out: tuple[Statement, ...], lone: tuple[Statement, ...]
+    ) -> tuple[Statement, ...]:
+        """Over i."""
+        return Loop("i", 0, COUNT - self.lone, spread_out), If(
+            self.lone, (Loop("i", COUNT - 1, COUNT, lone),)
+        )
 
     def shared(self, name: str) -> Cell:
         return Cell(f"velu_{name}", None, "common" if self.machine.tasks > 1 else "own")

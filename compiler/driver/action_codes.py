@@ -63,9 +63,8 @@ def _sketched(
 
 def _typical_step(scheme: Action) -> Body:
     active = [unit for unit, turns in enumerate(scheme.turns) if turns]
-    return scheme.work_of(Event("step", active[len(active) // 2], min(scheme.most_points, scheme.sides + 1)))[
-        0
-    ]
+    kept = min(scheme.most_points, scheme.sides + 1)
+    return scheme.work_of(Event("step", active[len(active) // 2], kept))[0]
 
 
 def _changed(base: Priced, **changes: Any) -> Priced:

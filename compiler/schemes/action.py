@@ -240,7 +240,7 @@ class Action(ABC):
     def _map(self, unit: Number, kept: Number) -> Body:
         """Where REAL is set, moves the curve and the kept points along the isogeny of KERNEL."""
         stack, real = self.kept_points, REAL if self.has_dummies else None
-        isogeny = self.isogenies.call(unit, stack.start, stack.stop(kept))
+        isogeny = self.isogenies.call(unit, stack.start, stack.stop(kept), lone=stack.is_odd(kept))
         return isogeny, Copy(CURVE, velu.CODOMAIN, real)
 
     def _branch(self) -> Body:
