@@ -84,7 +84,7 @@ def test_wide_batches(shape):
 def test_cells_can_share_storage(spec, ways):
     apart = program(spec, ways, False)
     shared = compact(replace(scheme_of(spec, ways, False), rows=0), Target(None, apart, {})).program
-    assert sum(c.index or 1 for c in shared.cells()) <= sum(c.index or 1 for c in apart.cells()) - 8
+    assert not {"link", "kernel", "codomain"} & {cell.name for cell in shared.cells()}
 
     def outputs(chosen):
         key, u = random_key(spec, Random(ways)), spec.kind == "dctidh" and torsion_seed(spec, 0)
