@@ -125,6 +125,7 @@ class Avx2(Layout):
         leaves, wrap = self.splitting.leaves, self.modulus.wrap
         scaling = (wrap.numerator * wrap.denominator).bit_length() - 1
         sums = 4 * (leaves - self.blocks) + 2 * (leaves > 1) * self.blocks
+        sums += 2 * leaves * (self.coefficients > 4)  # spills
         return self.leaf_limbs * (sums + 4 * scaling * (self.coefficients - 1))
 
     @cached_property

@@ -15,6 +15,7 @@ _MOST_HALVINGS = 5
 _SHORT_LEAVES = range(6, 13)  # where halving may stop
 _MOST_FRAME_BYTES = 28 * 1024  # for a single instance, unless the leanest layouts need more
 _MOST_COLUMN_PRODUCTS = 330  # in a reduction by columns, which is one run of code
+_LONG_BASE = 8  # limbs; with fewer, a strip only waits for its carries
 _AMPLE_BITS = 28  # more room than this above p helps no program
 
 
@@ -38,9 +39,10 @@ def _layouts(modulus: Modulus, radix: int, shape: Shape) -> Iterator[Avx2]:
                 layout = Avx2(modulus, radix, limbs, digits, blocks, shape, halvings)
                 if blocks > count and not shape.batched and layout.step_frame_bytes > _MOST_FRAME_BYTES:
                     continue
-                if layout.reduction_products <= _MOST_COLUMN_PRODUCTS and (count == 1 or layout.zero_limbs):
+                short = layout.reduction_products <= _MOST_COLUMN_PRODUCTS
+                if short and (count == 1 or layout.zero_limbs):
                     yield layout
-                if count == 1 and limbs >= 6 and digits % 2 == 0:
+                if count == 1 and digits % 2 == 0 and not (short and len(layout.base_limbs[0]) < _LONG_BASE):
                     yield Avx2(modulus, radix, limbs, digits, blocks, shape, halvings, by_strips=True)
 
 

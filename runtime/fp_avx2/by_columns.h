@@ -5,35 +5,41 @@
  * The carry from before a cut joins the two digits after it. */
 #define BE_CUT(j) (BE_CUTS_CARRIES && ((j) == BE_DIGITS / 2 || (j) == BE_DIGITS + BE_M / 2))
 
+/* Base limbs that stay in registers. Karatsuba's sums of many coefficients need those themselves. */
+#define BE_SPARE_REGISTERS (BE_COEFFICIENTS < 4 ? 8 - BE_COEFFICIENTS : 0)
+#define BE_HELD_LIMBS (BE_BASE_LIMBS < BE_SPARE_REGISTERS ? BE_BASE_LIMBS : BE_SPARE_REGISTERS)
+
 /* r = (offset + the leaves' product) / 2^(BE_RADIX * BE_DIGITS), in centred limbs. */
 BE_STAGE void be_reduce(be_vec *r, const be_leaves *t, int piece, const be_vec *offset) {
-  const be_vec *base = be_constants(be_base), *masks = be_constants(be_masks);
-  be_vec overlapped[BE_COLUMNS], digits[BE_COEFFICIENTS * BE_DIGITS], carry[BE_COEFFICIENTS], held[BE_BASE_LIMBS], late[BE_COEFFICIENTS];
-  be_vec *digit = digits;
+  const be_vec *base = be_constants(be_base), *table = be_constants(be_masks);
+  be_vec overlapped[BE_COLUMNS], digits[BE_COEFFICIENTS * BE_DIGITS], carry[BE_COEFFICIENTS], late[BE_COEFFICIENTS];
+  be_vec *digit = digits, masks[4] = {table[0], table[1], table[2], table[3]}, held[BE_BASE_LIMBS];
   if (BE_POSITIONAL_LEAVES) be_add_columns(overlapped, offset, t, piece);
   if (BE_BASE_LIMBS > 1) RT_OPAQUE("+r", digit);
-  RT_UNROLL for (int k = 0; k < BE_BASE_LIMBS; k++) {
+  BE_PIN(masks[0]);
+  RT_UNROLL for (int k = 0; k < BE_HELD_LIMBS; k++) {
     held[k] = base[k];
-    if (k < 8 - BE_COEFFICIENTS) BE_PIN(held[k]);
+    BE_PIN(held[k]);
   }
   RT_UNROLL for (int j = 0; j < BE_COLUMNS; j++) {
-    be_vec product[BE_COLLECTED];
-    if (!BE_POSITIONAL_LEAVES && j < 2 * BE_M - 1) be_collect_column(product, t, piece, j);
+    be_vec sums[BE_COLLECTED];
+    if (!BE_POSITIONAL_LEAVES && j < 2 * BE_M - 1) be_collect_column(sums, t, piece, j);
     RT_UNROLL for (int i = 0; i < BE_COEFFICIENTS; i++) {
-      if (BE_POSITIONAL_LEAVES) product[i] = overlapped[j];
-      else product[i] = j < 2 * BE_M - 1 ? be_add(product[i], offset[i * BE_COLUMNS + j]) : offset[i * BE_COLUMNS + j];
-      BE_PIN(product[i]);
+      if (BE_POSITIONAL_LEAVES) sums[i] = overlapped[j];
+      else sums[i] = j < 2 * BE_M - 1 ? be_add(sums[i], offset[i * BE_COLUMNS + j]) : offset[i * BE_COLUMNS + j];
+      BE_PIN(sums[i]);
+    }
+    RT_UNROLL for (int k = BE_BASE_LIMBS - 1; k >= 0; k--) {
+      const int d = j - BE_ZERO_LIMBS - k;
+      if (d < 0 || d >= j || d >= BE_DIGITS) continue;
+      be_vec limb = k < BE_HELD_LIMBS ? held[k] : base[k]; /* of every base but the last */
+      if (k >= BE_HELD_LIMBS) BE_PIN(limb);
+      RT_UNROLL for (int i = 0; i < BE_COEFFICIENTS; i++)
+        BE_MAC(sums[i], digit[(i + 1) % BE_COEFFICIENTS * BE_DIGITS + d], i && i == BE_COEFFICIENTS - 1 ? base[i * BE_BASE_LIMBS + k] : limb);
     }
     RT_UNROLL for (int i = 0; i < BE_COEFFICIENTS; i++) {
-      const int own = i > 0 && i == BE_COEFFICIENTS - 1;
-      be_vec sum = product[i];
-      RT_UNROLL for (int k = BE_BASE_LIMBS - 1; k >= 0; k--) {
-        const int d = j - BE_ZERO_LIMBS - k;
-        if (d >= 0 && d < j && d < BE_DIGITS)
-          BE_MAC(sum, digit[(i + 1) % BE_COEFFICIENTS * BE_DIGITS + d], own || k >= 8 - BE_COEFFICIENTS ? base[own * i * BE_BASE_LIMBS + k] : held[k]);
-      }
       if (BE_CUT(j)) late[i] = carry[i];
-      carry[i] = j && !BE_CUT(j) ? be_add(sum, carry[i]) : sum;
+      carry[i] = j && !BE_CUT(j) ? be_add(sums[i], carry[i]) : sums[i];
       be_vec low = carry[i];
       if (j < BE_DIGITS && !BE_ZERO_LIMBS) low = be_take_quotient(&carry[i], masks);
       else if (j < BE_COLUMNS - 1) low = be_take_digit(&carry[i], masks);
