@@ -55,6 +55,7 @@ def compat_files(spec: ActionSpec, assembly: Assembly) -> dict[str, str]:
         files = {
             "csidh.h": header("csidh"),
             "params.h": header("params"),
+            "fp.h": text("fp.h"),
             "rng.h": header("randombytes"),
             "libcsidh.c": layer("csidh.h", "curves", "csidh"),
         }

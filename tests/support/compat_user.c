@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "csidh.h"
+#include "fp.h"
 #include "highctidh.h"
 
 int exchange_by_short_names(void);
