@@ -64,7 +64,7 @@ def test_cycles_gate_after_fresh_runs_and_only_on_the_same_cpu(compare, monkeypa
 @pytest.mark.parametrize(
     ("cycles", "noise", "regressed", "stands"),
     [
-        ([1020], 0.1, False, 1020),
+        ([1019], 0.1, False, 1019),
         ([1300, 1200, 1010], 0.1, False, 1010),
         ([1100, 1300, 1090, 1100, 1100], 0.1, True, 1090),
         ([1100], 2, False, 1100),
@@ -76,6 +76,13 @@ def test_only_a_slowdown_beyond_the_noise_that_persists_is_a_regression(cycles, 
     baseline = Baseline("cpu", [first | {"cycles": 1000}, first | {"cycles": 500, "cores": 2}])
     row, regression = baseline.cycle_regression(first, lambda _: later.pop(0))
     assert (bool(regression), row["cycles"], later) == (regressed, stands, [])
+
+
+def test_a_slowdown_that_the_bare_multiplier_shares_is_no_regression():
+    old = NAMES | {"cycles": 1000, "cycles_per_multiply": 0.5}
+    for cycles, regressed in ((1200, False), (1250, True)):
+        row = old | {"cycles": cycles, "cycles_per_multiply": 0.6}
+        assert bool(Baseline("cpu", [old]).cycle_regression(row, lambda same: same)[1]) == regressed
 
 
 @pytest.mark.parametrize(

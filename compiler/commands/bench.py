@@ -21,6 +21,7 @@ from .common import (
     backends_from,
     functions_from,
     integer_between,
+    number_between,
     print_json,
 )
 
@@ -45,6 +46,13 @@ def register(subparsers: Subparsers) -> None:
         help="write programs that make the calls, and print their commands",
     )
     add("--baseline", type=Path, metavar="FILE", help="exit 1 on a regression from this output of --json")
+    add(
+        "--tolerance",
+        type=number_between(0, 1000),
+        default=2,
+        metavar="PERCENT",
+        help="by which cycles may exceed the baseline's, however small their noise (default: 2)",
+    )
     add_seconds_argument(parser)
     add(
         "--samples",
@@ -82,7 +90,7 @@ def _run(arguments: argparse.Namespace) -> int:
     if arguments.drivers and arguments.baseline:
         raise CommandError("--drivers measures nothing for --baseline to compare", "leave one of them out")
     specs = _specs(arguments)
-    baseline = Baseline.read(arguments.baseline) if arguments.baseline else None
+    baseline = Baseline.read(arguments.baseline, arguments.tolerance / 100) if arguments.baseline else None
     budget = Budget(arguments.seconds, arguments.samples)
     backends = backends_from(arguments, specs)
     options = Options(backends, budget, arguments.batch, not arguments.no_prediction, arguments.against)

@@ -80,11 +80,18 @@ def integer_between(least: int, most: int) -> Callable[[str], int]:
     return integer
 
 
-def seconds(text: str) -> float:
+def number_between(least: float, most: float) -> Callable[[str], float]:
     """An argument's type."""
-    if not 0 <= float(text) <= 86400:
-        raise argparse.ArgumentTypeError("must be from 0 to 86400")
-    return float(text)
+
+    def number(text: str) -> float:
+        if not least <= float(text) <= most:
+            raise argparse.ArgumentTypeError(f"must be from {least} to {most}")
+        return float(text)
+
+    return number
+
+
+seconds = number_between(0, 86400)
 
 
 def check_names(asked: Sequence[str], known: Sequence[str], noun: str) -> None:

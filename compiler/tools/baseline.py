@@ -20,18 +20,12 @@ _COUNTS = {
     **{field: (field,) for field in ("gcds", "steps", "multiplies", "expected_multiplies")},
     **{field: (field,) for field in ("madd52", "arithmetic", "permutes")},
 }
-_LEAST_CYCLE_TOLERANCE = 0.03  # what runs differ by, however well each agrees with itself
 _DEVIATIONS = 4
 _CONFIRMATIONS = 4
 _MOST_BYTES = 64 << 20
 _NAMES = ("library", "function", "backend")
-_NUMBERS = {
-    "cores",
-    "instances",
-    "cycles",
-    "noise_percent",
-    *(field for fields in _COUNTS.values() for field in fields),
-}
+_FIGURES = {"cycles", *(field for fields in _COUNTS.values() for field in fields)}
+_NUMBERS = {"cores", "noise_percent", "cycles_per_multiply", *_FIGURES}
 _HINT = "record one with: isogc bench SPEC --json > FILE"
 
 
@@ -57,9 +51,10 @@ class Regression(NamedTuple):
 class Baseline:
     cpu: str | None
     rows: Sequence[Row]
+    least_tolerance: float = 0.02  # what runs' cycles differ by, however well each agrees with itself
 
     @staticmethod
-    def read(path: Path) -> "Baseline":
+    def read(path: Path, least_tolerance: float) -> "Baseline":
         try:
             with open(path, "rb") as file:
                 stored = json.loads(file.read(_MOST_BYTES))
@@ -72,15 +67,13 @@ class Baseline:
         rows = stored.get("rows") if isinstance(stored, dict) else None
         if not isinstance(rows, list) or not all(map(_is_row, rows)):
             raise ToolError(f"{path} does not hold the rows of a bench", _HINT)
-        return Baseline(stored.get("cpu"), rows)
+        return Baseline(stored.get("cpu"), rows, least_tolerance)
 
     def matches(self, row: Row) -> list[Row]:
         return [old for old in self.rows if all(old[key] == row[key] for key in _NAMES)]
 
     def has_figure_for(self, row: Row) -> bool:
-        figures = [
-            key for key in _NUMBERS - {"cores", "instances", "noise_percent"} if row.get(key) is not None
-        ]
+        figures = [key for key in _FIGURES if row.get(key) is not None]
         return any(old.get(key) is not None for old in self.matches(row) for key in figures)
 
     def count_regressions(self, row: Row) -> Iterator[Regression]:
@@ -114,7 +107,10 @@ class Baseline:
         if not (old := self.timed_match(row)):
             return None
         noise = math.hypot(*(each.get("noise_percent") or 0 for each in (old, row))) / 100
-        tolerance = max(_LEAST_CYCLE_TOLERANCE, _DEVIATIONS * noise)
+        # A busy neighbour on the same core slows the bare multiplier too, which no change to the code can.
+        before, after = (each.get("cycles_per_multiply") for each in (old, row))
+        contention = max(0, after / before - 1) if before and after else 0
+        tolerance = max(self.least_tolerance, _DEVIATIONS * noise) + contention
         slower = row["cycles"] > old["cycles"] * (1 + tolerance)
         return Regression(row, "cycles", old["cycles"], row["cycles"], tolerance) if slower else None
 
