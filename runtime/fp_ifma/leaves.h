@@ -14,7 +14,7 @@ BE_INLINE void be_leaf_limbs(be_vec *x, be_side *f, enum be_form form, int l) {
       limb = be_add(f->leaf[be_halves[l][0]][j], f->leaf[be_halves[l][1]][j]);
     }
     f->leaf[l][j] = limb;
-    x[j] = j ? be_add(limb, be_shift(x[j - 1])) : limb;
+    x[j] = j ? be_add(be_held(limb), be_shift(x[j - 1])) : limb;
   }
 }
 

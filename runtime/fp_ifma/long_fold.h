@@ -48,10 +48,16 @@ BE_INLINE void be_fold_band(be_column *columns, const be_folding *f, int first, 
   const be_vec *x = f->digits;
   BE_UNROLL for (int k = 0; k < BE_FOLD_BAND; k++) columns[k] = f->start;
   RT_ROLL for (int four = 0; four < BE_FOLDED / 4; four++, x += 2 * sets, c += 2 * BE_FOLD_WIDTH) {
-    BE_UNROLL for (int n = 0; n < 2 * BE_FOLD_BAND; n++) {
-      const int odd = n / BE_FOLD_BAND, k = n % BE_FOLD_BAND, at = 2 * (k - odd);
-      if (odd < sets && k < count)
-        be_accumulate(&columns[k], be_add(x[odd], be_splat(c[at + 1])), be_add(x[sets + odd], be_splat(c[at])));
+    be_vec digits[4];
+    BE_UNROLL for (int n = 0; n < 4; n++)
+      if (n < 2 * sets) digits[n] = be_held(x[n]);
+    BE_UNROLL for (int k = -1; k < BE_FOLD_BAND; k++) {
+      if (k >= count || k + sets < 1) continue;
+      be_vec c0 = be_splat(c[2 * k]), c1 = be_splat(c[2 * k + 1]);
+      if (sets > 1) c0 = be_held(c0), c1 = be_held(c1);
+      BE_UNROLL for (int odd = 0; odd < 2; odd++)
+        if (odd < sets && k + odd >= 0 && k + odd < count)
+          be_accumulate(&columns[k + odd], be_add(digits[odd], c1), be_add(digits[sets + odd], c0));
     }
   }
 }

@@ -45,30 +45,49 @@ BE_INLINE void be_accumulate(be_column *column, be_vec x, be_vec y) {
   BE_PIN(column->high);
 }
 
-/* Half of a product on its way. Limb j is x[j * step], and column j goes to t[j * step]. */
+/* Half of a product on its way. Limb j is x[j * step], that of y is BE_M further on, and column j goes to t[j * step]. */
 typedef struct {
   be_vec *t;
-  const be_vec *x, *y;
+  const be_vec *x;
   enum be_kind kind;
   int step, adds, split;
   be_column diagonal; /* the sum of x[i] y[i] so far */
   be_vec spilt;       /* what the last column leaves to the next */
 } be_half;
 
-BE_INLINE void be_add_pair(be_column *column, const be_half *h, int i, int j) {
-  i *= h->step, j *= h->step;
-  if (h->kind == BE_PLAIN_SQUARE) be_accumulate(column, h->x[i], h->x[j]);
-  else be_accumulate(column, be_add(h->x[i], h->x[j]), be_add(h->y[i], h->y[j]));
+typedef struct { be_vec x, y; } be_limbs;
+
+BE_INLINE be_limbs be_limbs_at(const be_half *h, const be_vec *x, int j) {
+  const be_vec first = be_held(x[j * h->step]);
+  return (be_limbs){first, h->kind == BE_PLAIN_SQUARE ? first : be_held(x[BE_M + j * h->step])};
 }
 
-BE_INLINE void be_finish_column(be_half *h, be_column column, int at, int is_even) {
-  const int middle = at / 2 * h->step, last = at * h->step;
+/* Pairs each of the first limbs of x with those of `ahead` that lead into the first `count` columns. */
+BE_INLINE void be_add_pairs(be_column *columns, int count, const be_half *h, const be_vec *x, const be_vec *ahead, int triangle) {
+  be_limbs rows[BE_PAIRS];
+  BE_UNROLL for (int i = 0; i < BE_PAIRS; i++)
+    if (!triangle || 2 * i + 1 < count) rows[i] = be_limbs_at(h, x, i);
+  BE_UNROLL for (int j = 1 - BE_PAIRS; j < BE_BAND; j++) {
+    if (j >= count || (triangle && j < 1)) continue;
+    const be_limbs other = be_limbs_at(h, ahead, j);
+    BE_UNROLL for (int i = 0; i < BE_PAIRS; i++) {
+      if (i + j < 0 || i + j >= count || (triangle && i >= j)) continue;
+      if (h->kind == BE_PLAIN_SQUARE) be_accumulate(&columns[i + j], rows[i].x, other.x);
+      else be_accumulate(&columns[i + j], be_add(rows[i].x, other.x), be_add(rows[i].y, other.y));
+    }
+  }
+}
+
+/* Column 2 * half + k. */
+BE_INLINE void be_finish_column(be_half *h, be_column column, int half, int k) {
+  const be_vec *middle = h->x + (half + k / 2) * h->step;
+  const int last = (2 * half + k) * h->step;
   if (h->kind == BE_PLAIN_SQUARE) {
     column.low = be_add(column.low, column.low), column.high = be_add(column.high, column.high);
-    if (is_even) be_accumulate(&column, h->x[middle], h->x[middle]);
+    if (k % 2 == 0) be_accumulate(&column, *middle, *middle);
   } else {
-    if (is_even) be_accumulate(&column, be_add(h->x[middle], h->x[middle]), h->y[middle]);
-    be_accumulate(&h->diagonal, h->x[last], h->y[last]);
+    if (k % 2 == 0) be_accumulate(&column, be_add(*middle, *middle), middle[BE_M]);
+    be_accumulate(&h->diagonal, h->x[last], h->x[BE_M + last]);
     column.low = be_sub(column.low, h->diagonal.low), column.high = be_sub(column.high, h->diagonal.high);
   }
   const be_vec low = column.low, high = be_scale_high(column.high);
@@ -82,34 +101,30 @@ BE_INLINE void be_finish_column(be_half *h, be_column column, int at, int is_eve
 BE_INLINE void be_product_band(be_half *h, int half, int count) {
   be_column columns[BE_BAND];
   BE_UNROLL for (int k = 0; k < BE_BAND; k++) columns[k] = (be_column){be_splat(0), be_splat(0)};
-  RT_ROLL for (int i = 0; i < half; i += BE_PAIRS) {
-    BE_UNROLL for (int n = 0; n < BE_PAIRS * BE_BAND; n++) {
-      const int row = n / BE_BAND, k = n % BE_BAND;
-      if (k < count) be_add_pair(&columns[k], h, i + row, 2 * half + k - i - row);
-    }
+  const be_vec *x = h->x, *ahead = h->x + 2 * half * h->step;
+  RT_ROLL for (; x != ahead; x += BE_PAIRS * h->step, ahead -= BE_PAIRS * h->step) {
+    RT_FENCE(); /* or limbs move from register to register between the turns */
+    be_add_pairs(columns, count, h, x, ahead, 0);
   }
-  BE_UNROLL for (int n = 0; n < BE_PAIRS * BE_BAND; n++) {
-    const int row = n / BE_BAND, k = n % BE_BAND;
-    if (k < count && 2 * row < k) be_add_pair(&columns[k], h, half + row, half + k - row);
-  }
+  be_add_pairs(columns, count, h, x, x, 1);
   BE_UNROLL for (int k = 0; k < BE_BAND; k++)
-    if (k < count) be_finish_column(h, columns[k], 2 * half + k, k % 2 == 0);
+    if (k < count) be_finish_column(h, columns[k], half, k);
 }
 
-BE_INLINE void be_half_of_product(be_vec *t, const be_vec *x, const be_vec *y, enum be_kind kind, int step, int adds, int split) {
-  be_half h = {t, x, y, kind, step, adds, split, {be_splat(0), be_splat(0)}, be_splat(0)};
+BE_INLINE void be_half_of_product(be_vec *t, const be_vec *x, enum be_kind kind, int step, int adds, int split) {
+  be_half h = {t, x, kind, step, adds, split, {be_splat(0), be_splat(0)}, be_splat(0)};
   RT_ROLL for (int band = 0; band < BE_M / BE_BAND; band++) be_product_band(&h, band * BE_PAIRS, BE_BAND);
   if (BE_M % BE_BAND) be_product_band(&h, BE_M / BE_BAND * BE_PAIRS, BE_M % BE_BAND);
 }
 
 /* t = a * b, or t += a * b if it `adds`. */
 BE_INLINE void be_multiply_limbs(be_unreduced *product, int adds, enum be_kind kind, int split, be_operand a, be_operand b) {
-  be_vec x[BE_M], y[BE_M], *t = product->column[0];
+  be_vec x[2 * BE_M], *t = product->column[0];
   BE_UNROLL for (int pass = 0; pass < 2; pass++) {
     if (pass && kind != BE_TWO_ROWS) continue;
     be_prepare_limbs(x, a, pass ? BE_IMAGINARY : kind == BE_TWO_ROWS ? BE_REAL : BE_FORM_OF(kind, LEFT), split);
-    if (kind != BE_PLAIN_SQUARE) be_prepare_limbs(y, b, pass ? BE_TIMES_I : BE_FORM_OF(kind, RIGHT), split);
-    be_half_of_product(t, x, y, kind, 1, adds || pass, split);
-    if (split == 1) be_half_of_product(t + 2 * BE_M - 1, x + BE_M - 1, y + BE_M - 1, kind, -1, adds || pass, 1);
+    if (kind != BE_PLAIN_SQUARE) be_prepare_limbs(x + BE_M, b, pass ? BE_TIMES_I : BE_FORM_OF(kind, RIGHT), split);
+    be_half_of_product(t, x, kind, 1, adds || pass, split);
+    if (split == 1) be_half_of_product(t + 2 * BE_M - 1, x + BE_M - 1, kind, -1, adds || pass, 1);
   }
 }

@@ -30,9 +30,10 @@ typedef __m512i be_vec;
 /* Lane k gets the word, shifted right by k * `step` bits. */
 #define be_spread_word(word, step) \
   _mm512_srlv_epi64(be_splat((int64_t)(word)), _mm512_setr_epi64(0, step, 2 * step, 3 * step, 4 * step, 5 * step, 6 * step, 7 * step))
+#define BE_IN_ORDER(x) RT_OPAQUE("+v", x) /* x is computed here, and no later */
 #ifdef __clang__
 #define be_permute(x, y, ...) __builtin_shufflevector(x, y, __VA_ARGS__)
-#define BE_PIN(x) RT_OPAQUE("+v", x) /* clang reorders products into long chains; gcc would add moves */
+#define BE_PIN BE_IN_ORDER /* clang reorders products into long chains; gcc would add moves */
 #else
 #define be_permute(x, y, ...) __builtin_shuffle(x, y, (be_vec){__VA_ARGS__})
 #define BE_PIN(x) (void)0
@@ -87,7 +88,18 @@ BE_EMULATED(be_choose, BE_ARITHMETIC, (mask.lane[k] & x.lane[k]) | (~mask.lane[k
 BE_EMULATED(be_shuffle, BE_PERMUTE, x.lane[order.lane[k] & 7], be_vec x, be_vec order)
 BE_EMULATED(be_spread_word, BE_ARITHMETIC, word >> k * step, uint64_t word, int step)
 #define be_permute(x, y, ...) be_permute_by(x, y, (const int[]){__VA_ARGS__})
+#define BE_IN_ORDER(x) (void)0
 #define BE_PIN(x) (void)0
+#endif
+
+/* x, in a register and with its origin forgotten: the optimiser can neither load it again nor regroup its sum. */
+#if RT_ASSEMBLY && !defined(ISOGC_EMULATE)
+BE_TARGET RT_INLINE be_vec be_held(be_vec x) {
+  __asm__("" : "+v"(x));
+  return x;
+}
+#else
+#define be_held(x) (x)
 #endif
 
 #define BE_FUNCTION BE_TARGET RT_FUNCTION
