@@ -76,13 +76,30 @@ BE_FUNCTION void be_store(rt_call *call, rt_buffer buffer, int index, const be_r
   }
 }
 
+/* Whether x = k p. Its lowest word leaves only one k that fits a word, and one row of products tries that. */
+RT_INLINE rt_word be_is_multiple(rt_int *x) {
+  const rt_word negated_k = x->word[0] * RT_NEGATED_INVERSE, wrapped = rt_mask(negated_k >> 63), sign = rt_sign_mask(x);
+  rt_word difference = (rt_add_row(x->word, negated_k, rt_p) + sign) ^ (rt_p[RT_WORDS - 1] & wrapped);
+  for (int i = 1; i < RT_WORDS; i++) difference |= x->word[i] ^ (rt_p[i - 1] & wrapped);
+  return rt_zero_mask(difference);
+}
+
 /* Returns a bit for each instance, as be_solve does. */
 BE_FUNCTION unsigned be_test(rt_word (*question)(const rt_element *), const be_row *a, int slot) {
   unsigned answers = 0;
   BE_EACH_INSTANCE(u) {
     rt_element x;
-    be_export(&x, a, u, slot);
-    answers |= (unsigned)question(&x) & 1u << u;
+    rt_word answer = ~(rt_word)0;
+    if (BE_COEFFICIENTS == 1 && question == rt_element_is_zero) {
+      RT_ROLL for (int part = 0; part < RT_PARTS; part++) {
+        be_get_coefficient(x.part, a, u, slot, part, 0);
+        answer &= be_is_multiple(x.part);
+      }
+    } else {
+      be_export(&x, a, u, slot);
+      answer = question(&x);
+    }
+    answers |= (unsigned)answer & 1u << u;
   }
   return answers;
 }

@@ -12,12 +12,14 @@ from .layout import Layout
 LIMB_LIMIT = (1 << 63) - (1 << 14)  # leaves room for a carry
 _MOST_INLINED_LIMBS = 6  # up to here, a whole kernel fits in registers
 _MOST_UNROLLED_LIMBS = 48
-_SUM_LIMIT, _FINAL_LIMIT = 1 << 62, 1 << 59  # of a sum's columns, and of those that go into a row
+_SUM_LIMIT = 1 << 62  # of the columns that a sum's terms add between two carries
 
 
 @dataclass(frozen=True)
 class IfmaLayout(Layout):
     """A subclass is a way to multiply and reduce integers, lane by lane."""
+
+    carries_results: bool = False  # for programs whose sums of uncarried columns would overflow
 
     name = "ifma"
     vector = 8
@@ -79,6 +81,7 @@ class IfmaLayout(Layout):
         madds, cost = (
             products * x + reductions * y for x, y in zip(product, self.reduction_work(split), strict=True)
         )
+        cost += 5 * self.row_limbs * reductions * self.carries_results
         return madds, cost + self.row_limbs * (self.shape.parts - 1) * (3 + 2 * products)
 
     def multiplies(self, square: bool, ways: int, slots: int) -> int:
@@ -148,25 +151,23 @@ class IfmaLayout(Layout):
         )
 
     def product(self, left: Operand, right: Operand | None, slot: int) -> Bound:
-        return self._checked(self._values(left, right, slot, 1), *self._columns(not right))
+        result = self.after_reduction(self._values(left, right, slot, 1), *self._columns(not right))
+        self.check_row(result)
+        return self.carried(result) if self.carries_results else result
 
     def sum_of_products(self, left: Operand, right: Operand, slot: int, terms: int) -> Bound:
         values, (low, high) = self._values(left, right, slot, terms), self._columns(False)
-        load = min(terms, self._load(_FINAL_LIMIT))
-        # The top column is never carried. In a batch over Fp2, it is the difference of three.
-        carried = 3 * ((4 * max(values) >> self.radix * (2 * self.limbs - 1)) + (2 << self.radix))
-        if 2 * carried + self._load(_SUM_LIMIT) * max(-low, high) > LIMB_LIMIT:
-            raise Overflow
-        return self._checked(values, load * low - carried, load * high + carried)
-
-    def _checked(self, values: tuple[int, ...], low: int, high: int) -> Bound:
-        result = self.after_reduction(values, low, high)
+        load = min(terms, self._most_load)
+        # The top column is never carried. A batch over Fp2 has three, of sums of parts.
+        top = (max(values) >> self.radix * (2 * self.limbs - 1)) + (2 << self.radix)
+        carried = top * (6 if self._complex_batch else 1)
+        result = self.after_reduction(values, load * low - carried, load * high + carried)
         self.check_row(result)
-        return result
+        return self.carried(result)
 
-    def _load(self, limit: int) -> int:
-        """How many terms a sum can take between carries."""
-        return max(limit // max(map(abs, self._columns(False))), 1)
+    @property
+    def _most_load(self) -> int:
+        return max(_SUM_LIMIT // max(map(abs, self._columns(False))), 1)
 
     def constants(self) -> Iterator[Constant]:
         yield from self.lane_constants()
@@ -174,5 +175,5 @@ class IfmaLayout(Layout):
         inlined = self.row_limbs <= _MOST_INLINED_LIMBS and not self.shape.batched
         yield Define("BE_INLINED", int(inlined), "steps are part of their kernels")
         yield Define("BE_OVER_LIMBS", "BE_UNROLL" if self.row_limbs <= _MOST_UNROLLED_LIMBS else "RT_ROLL")
-        yield Define("BE_MOST_LOAD", self._load(_SUM_LIMIT), "terms of a sum between carries")
-        yield Define("BE_FINAL_LOAD", self._load(_FINAL_LIMIT))
+        yield Define("BE_MOST_LOAD", self._most_load, "terms of a sum between carries")
+        yield Define("BE_CARRIES_RESULTS", int(self.carries_results))

@@ -4,6 +4,7 @@ from abc import abstractmethod
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import product as cartesian
 
 from ..passes.bounds import Bound, Overflow
 from .c_constants import Constant, Define, Table
@@ -15,11 +16,12 @@ _SHORT_LIMBS = range(3, 14)
 _FEWEST_LONG_LIMBS = 11
 _BIAS_LIFT = 1 << 62  # in each limb of a long bias
 _DIGIT_LIFT = 1 << 13  # keeps a digit positive, whatever the column below it carries
-_MOST_UNCARRIED_LIMBS = 64
 
 
 @dataclass(frozen=True)
 class _Fold(IfmaLayout):
+    most_split = 2
+
     @property
     @abstractmethod
     def added(self) -> tuple[int, int, int]:
@@ -49,7 +51,6 @@ class _Fold(IfmaLayout):
 class ShortFold(_Fold):
     """See runtime/fp_ifma/short_fold.h."""
 
-    most_split = 4
     arithmetic_sources = ("short_fold",)
     frame_leaves = 8
 
@@ -74,11 +75,11 @@ class ShortFold(_Fold):
     def product_work(self, square: bool, split: int) -> tuple[int, int]:
         rows = range(0, self.limbs, split)
         madds = 2 * sum(self.limbs - row * square for row in rows)
-        return madds, 2 * madds + self.limbs * (2 if square else 4)
+        return madds, 2 * max(madds, 10 * self.limbs) + 2 * self.limbs  # or as long as the carries take
 
     def reduction_work(self, split: int) -> tuple[int, int]:
         madds = 2 * self.limbs * -(-self.digits // split)
-        return madds, 2 * madds + self.limbs * (0, 2, 12, 0, 28)[split] + 20
+        return madds, 2 * madds + self.limbs * (18 if split > 1 else 2 if self.shape.batched else 10)
 
     @property
     def product_columns(self) -> tuple[int, int]:
@@ -94,23 +95,17 @@ class ShortFold(_Fold):
     def constants(self) -> Iterator[Constant]:
         yield from super().constants()
         yield Define("BE_NEGATED_ROWS", sum((power < 0) << j for j, power in enumerate(self._powers)))
-        rows = [self.limbs_of(abs(power)) for power in (*self._powers, self.p, 0, 0, 0)]
-        yield Table("be_fold", "int64_t", [limb for row in rows[: self.digits] for limb in row])
-        for split in (2, 4):
-            lanes = [
-                rows[row + lane * split // 8][j]
-                for row in range(0, self.digits if self.ways > 1 else 0, split)
-                for j in range(self.limbs)
-                for lane in range(8)
-            ]
-            yield Table(f"be_fold_by_{split}", "_Alignas(64) int64_t", lanes or [0])
+        rows = [self.limbs_of(abs(power)) for power in (*self._powers, self.p, 0)]
+        yield Table("be_fold", "int64_t", [limb for row in rows[:-1] for limb in row])
+        pairs = (zip(even, odd, strict=True) for even, odd in zip(rows[::2], rows[1::2], strict=False))
+        lanes = [limb for pair in pairs for limbs in pair for limb in limbs for _ in range(4)]
+        yield Table("be_split_fold", "_Alignas(64) int64_t", lanes if self.ways > 1 else [0])
 
 
 @dataclass(frozen=True)
 class LongFold(_Fold):
     """See runtime/fp_ifma/long_product.h and long_fold.h."""
 
-    most_split = 2
     arithmetic_sources = ("long_product", "long_fold")
 
     @classmethod
@@ -118,11 +113,13 @@ class LongFold(_Fold):
         fewest = p.bit_length() // 50 + 1
         for limbs in (fewest, fewest + 1) * (fewest >= _FEWEST_LONG_LIMBS):
             least = max(limbs, limbs // 4 * 4 + 2)
-            yield from (cls(Modulus((p + 1,)), 50, limbs, digits, 1, shape) for digits in (least, least + 1))
+            for digits, carries in cartesian((least, least + 1), (False, True)):
+                yield cls(Modulus((p + 1,)), 50, limbs, digits, 1, shape, carries)
 
     @property
     def step_frame_bytes(self) -> int:
-        return 64 * self.limbs * (16 if self.shape == Shape(parts=2, batched=True) else 6)
+        """A product's columns, its factors, and the digits."""
+        return 64 * self.limbs * (14 if self.shape == Shape(parts=2, batched=True) else 5) + 1024
 
     @property
     def _folded(self) -> int:
@@ -153,17 +150,17 @@ class LongFold(_Fold):
 
     def product_work(self, square: bool, split: int) -> tuple[int, int]:
         madds = self.limbs * (self.limbs + (2 if square else 6)) // split
-        return madds, 2 * madds + self.limbs * (12 if square else 24) + 100
+        return madds, 2 * madds + self.limbs * (6 if square else 18) + 50
 
     def reduction_work(self, split: int) -> tuple[int, int]:
         fold = self._folded * (self.limbs + self._quotients + 1) // split
         madds = fold + 2 * self.limbs * -(-self._quotients // split)
-        return madds, 2 * madds + (split - 1) * fold // 3 + 12 * self.limbs + 100
+        return madds, 2 * madds + (split - 1) * fold // 3 + 11 * self.limbs + 50
 
     @property
     def product_columns(self) -> tuple[int, int]:
         """Low halves of the pairs, less those of the diagonal; high halves are nearly what is left."""
-        return -(self.limbs + 1 << 52), self.limbs + 4 << 52
+        return -(self.limbs + 1 << 52), 3 * self.limbs // 4 + 5 << 52
 
     @property
     def least_factor(self) -> int:
@@ -180,16 +177,13 @@ class LongFold(_Fold):
             raise Overflow
 
     def after_reduction(self, values: tuple[int, ...], low: int, high: int) -> Bound:
-        fold = 2 * self._folded + 2 * self._quotients + 2 << 52
-        result = Bound(self.result_values(values), low - fold // 2, high + fold)
-        self.check_row(result)
-        return self.carried(result) if self.limbs > _MOST_UNCARRIED_LIMBS else result
+        taken, quotients = self._folded // 2 + 2, 2 * self._quotients
+        return Bound(self.result_values(values), low - (taken << 52), high + (2 * taken + quotients << 52))
 
     def constants(self) -> Iterator[Constant]:
         yield from super().constants()
         yield Define("BE_FOLDED", self._folded, "columns")
         yield Define("BE_DIGIT_LIFT", _DIGIT_LIFT)
-        yield Define("BE_CARRIES_RESULTS", int(self.limbs > _MOST_UNCARRIED_LIMBS))
         margin = [0] * self._quotients
         rows = [
             [0, 0, *(limb for pair in row for limb in pair), *margin, *margin] for row in self._limb_pairs

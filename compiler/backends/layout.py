@@ -164,11 +164,15 @@ class Layout(ABC):
         words, plain_parts = bits // 64 + 1, self.instances * self.shape.parts
         conversion = plain_parts * (40 * self.row_limbs + 5 * (self.coefficients + 1) * words**2 + 200)
         gcd = self.instances * bits * (60 + 2 * words)
+        step = 2 * self.step_cost(False, 1, 1) if self.slot_by_slot else self.step_cost(False, self.ways, 2)
         costs = {
             "Copy": 4 * vectors + 8 * self.units,
             "Swap": 8 * vectors + 8 * self.units,
             "Fetch": 8 * vectors + 20,
-            "Sum": max(self.step_cost(False, self.ways, 2) - self.term_cost(self.ways, 2), 0) + 16 * vectors,
+            "Sum": max(step - self.term_cost(self.ways, 2), 0) + 12 * vectors,
+            "Test": plain_parts * (25 * self.row_limbs + 20 * words)
+            if self.coefficients == 1
+            else conversion,
             "Square": conversion + gcd,
             "Solve": 2 * conversion + gcd * 3 // 2,
             "Draw": conversion + self.instances * 5 * bits,
@@ -269,7 +273,8 @@ class Layout(ABC):
         """A cell must fit the plain integers of runtime/plain.h, whose words hold at least 32 p."""
         limits = [CELL_BASES * base for base in self.modulus.bases]
         if self.coefficients == 1:
-            limits = [max(limits[0], 1 << -(-(32 * self.p).bit_length() // 64) * 64 - 2)]
+            room = 1 << -(-(32 * self.p).bit_length() // 64) * 64 - 2
+            limits = [max(limits[0], min(room, self.p << 32))]
         if any(value > limit for value, limit in zip(bound.values, limits, strict=True)):
             raise Overflow
 

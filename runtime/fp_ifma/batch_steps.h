@@ -15,7 +15,7 @@ BE_FUNCTION void be_add_product(be_tally (*sum)[1], const be_factor *a, const be
 }
 
 BE_FUNCTION void be_finish_sum(be_row *r, be_sum *sum) {
-  RT_ROLL for (int slot = 0; slot < 2; slot++) be_reduce_columns(r->slot[slot].limb, be_settled(sum->slot[slot]), 1);
+  RT_ROLL for (int slot = 0; slot < 2; slot++) be_reduce_into(r->slot[slot].limb, &sum->slot[slot]->total, 1, 1);
 }
 
 #else
@@ -31,20 +31,20 @@ BE_FUNCTION void be_part_product(be_unreduced *t, be_operand a, be_operand b) { 
 #define BE_EACH_COLUMN(j) BE_OVER_LIMBS for (int j = 0; j < 2 * BE_LIMBS; j++)
 #define BE_COLUMN_OF(t) (t)->column[j % BE_COEFFICIENTS][j / BE_COEFFICIENTS]
 
-BE_FUNCTION void be_reduce_three(be_factor *r, const be_unreduced *re, const be_unreduced *im, const be_unreduced *both) {
+BE_FUNCTION void be_reduce_three(be_factor *r, const be_unreduced *re, const be_unreduced *im, const be_unreduced *both, int is_sum) {
   be_unreduced t;
   BE_EACH_COLUMN(j) BE_COLUMN_OF(&t) = be_sub(BE_COLUMN_OF(re), BE_COLUMN_OF(im));
-  be_reduce_columns(r->limb, &t, 1);
+  be_reduce_into(r->limb, &t, 1, is_sum);
   RT_FENCE();
   BE_EACH_COLUMN(j) BE_COLUMN_OF(&t) = be_sub(be_sub(BE_COLUMN_OF(both), BE_COLUMN_OF(re)), BE_COLUMN_OF(im));
-  be_reduce_columns(r->limb + BE_LIMBS, &t, 1);
+  be_reduce_into(r->limb + BE_LIMBS, &t, 1, is_sum);
 }
 
 BE_FUNCTION void be_mul(be_factor *r, const be_factor *a, const be_factor *b, const int64_t *a_bias, const int64_t *b_bias) {
   be_vec x[BE_LIMBS], y[BE_LIMBS];
   be_unreduced t[3];
   BE_UNROLL for (int n = 0; n < 3; n++) be_part_product(&t[n], be_nth_factor(x, a, a_bias, n), be_nth_factor(y, b, b_bias, n));
-  be_reduce_three(r, &t[0], &t[1], &t[2]);
+  be_reduce_three(r, &t[0], &t[1], &t[2], 0);
 }
 
 BE_FUNCTION void be_sqr(be_factor *r, const be_factor *a, const int64_t *bias) {
@@ -59,7 +59,7 @@ BE_FUNCTION void be_sqr(be_factor *r, const be_factor *a, const int64_t *bias) {
   RT_ROLL for (int part = 0; part < 2; part++) {
     be_unreduced product;
     BE_EACH_COLUMN(j) BE_COLUMN_OF(&product) = BE_COLUMN_OF(&t[part]);
-    be_reduce_columns(r->limb + part * BE_LIMBS, &product, 1);
+    be_reduce_into(r->limb + part * BE_LIMBS, &product, 1, 0);
   }
 }
 
@@ -70,6 +70,6 @@ BE_FUNCTION void be_add_product(be_tally (*sum)[3], const be_factor *a, const be
 
 BE_FUNCTION void be_finish_sum(be_row *r, be_sum *sum) {
   for (int slot = 0; slot < 2; slot++)
-    be_reduce_three(&r->slot[slot], be_settled(&sum->slot[slot][0]), be_settled(&sum->slot[slot][1]), be_settled(&sum->slot[slot][2]));
+    be_reduce_three(&r->slot[slot], &sum->slot[slot][0].total, &sum->slot[slot][1].total, &sum->slot[slot][2].total, 1);
 }
 #endif

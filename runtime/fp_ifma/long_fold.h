@@ -120,12 +120,10 @@ BE_INLINE void be_fold_down(be_vec *r, const be_vec *t, int split) {
   be_vec digits[BE_FOLDED], quotients[BE_QUOTIENTS];
   be_folding f = {t, split, digits, quotients, {be_splat(0), be_splat(0)}, be_splat(0), be_splat(0)};
   be_cut_digits(&f);
-  be_vec carry = be_clear_columns(&f);
+  const be_vec carry = be_clear_columns(&f);
   RT_ROLL for (int first = 0; first < BE_M - rest; first += BE_FOLD_BAND) be_result_band(r, &f, first, BE_FOLD_BAND);
   if (rest) be_result_band(r, &f, BE_M - rest, rest);
   r[0] = be_add(r[0], carry);
-  carry = be_splat(0);
-  if (BE_CARRIES_RESULTS) RT_ROLL for (int j = 0; j < BE_M; j++) r[j] = be_carry(r[j], &carry, j == BE_M - 1);
 }
 
 BE_FUNCTION void be_fold_whole(be_vec *r, const be_vec *t) { be_fold_down(r, t, 1); }

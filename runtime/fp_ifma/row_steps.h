@@ -7,19 +7,16 @@ typedef be_tally be_sum;
   }
 
 #define be_start_sum be_clear_tally
-BE_FUNCTION void be_finish_sum(be_row *r, be_sum *sum) { be_reduce_columns(r->limb, be_settled(sum), 1); }
+BE_FUNCTION void be_finish_sum(be_row *r, be_sum *sum) { be_reduce_into(r->limb, &sum->total, 1, 1); }
 #define be_finish_sum_x2 be_finish_sum
 
 #if RT_PARTS == 1
-BE_MUL_STEP(be_mul, BE_PLAIN, 4)
 BE_MUL_STEP(be_mul_x2, BE_PLAIN, 2)
 BE_MUL_STEP(be_mul_x4, BE_PLAIN, 1)
-BE_SQR_STEP(be_sqr, BE_PLAIN_SQUARE, 4)
 BE_SQR_STEP(be_sqr_x2, BE_PLAIN_SQUARE, 2)
 BE_SQR_STEP(be_sqr_x4, BE_PLAIN_SQUARE, 1)
-BE_TERM_STEP(be_add_product, BE_PLAIN)
-#define be_add_product_x2 be_add_product
-#define be_add_product_x4 be_add_product
+BE_TERM_STEP(be_add_product_x4, BE_PLAIN)
+#define be_add_product_x2 be_add_product_x4
 #define be_finish_sum_x4 be_finish_sum
 
 #else

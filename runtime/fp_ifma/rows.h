@@ -67,15 +67,11 @@ BE_INLINE be_vec be_lay(be_vec x, enum be_form form) {
 enum be_kind { BE_PLAIN, BE_PLAIN_SQUARE, BE_COMPLEX_SQUARE, BE_ONE_ROW, BE_TWO_ROWS };
 #define BE_FORM_OF(kind, side) (kind == BE_COMPLEX_SQUARE ? BE_SQUARE_##side : kind == BE_ONE_ROW ? BE_SPLIT_##side : BE_AS_IS)
 
-/* In a step whose ways repeat, `split` groups of lanes share each product. This sums them, in all groups. */
+/* Where the ways repeat, a step has a `split` of 2: both halves of the lanes work on each product. This sums them.
+ * Such ways are only congruent, so a factor that is dealt out to the halves comes from the lower one alone. */
 BE_INLINE be_vec be_merged(be_vec x, int split) {
-  if (split > 1) x = be_add(x, be_permute(x, x, 4, 5, 6, 7, 0, 1, 2, 3));
-  return split > 2 ? be_add(x, be_permute(x, x, 2, 3, 0, 1, 6, 7, 4, 5)) : x;
+  return split > 1 ? be_add(x, be_permute(x, x, 4, 5, 6, 7, 0, 1, 2, 3)) : x;
 }
-#define BE_LANE_GROUP(g, split) ((uint8_t)(((1 << 8 / (split)) - 1) << (g) * 8 / (split)))
-
-/* Ways that repeat are only congruent, so a split step takes all of a factor's limbs from the lower half. */
-#define be_lower_halves(x, y) be_permute(x, y, 0, 1, 2, 3, 8, 9, 10, 11)
 
 /* An operand of be_multiply_limbs, which each way of multiplying defines, with be_reduce_columns. */
 typedef struct { const be_vec *limb; const int64_t *bias; } be_operand;

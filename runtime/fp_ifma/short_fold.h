@@ -1,8 +1,8 @@
 /* Integers that fit the registers, for primes of no special form. Montgomery's quotient digits would wait for
  * each other, so all low columns but one are folded down at once, each times its own power of 2^-52 mod p.
  *
- * A split step gives group g of the lanes limbs g, g + split, ... of one factor. Its part of t[j] then belongs
- * to column j + g. */
+ * A split step gives the lower half of the lanes the even limbs of one factor, and the upper half the odd ones.
+ * The upper half of t[j] then belongs to column j + 1. */
 #define BE_FOLDED (BE_DIGITS - 1)
 
 /* madd52 ignores the bits above 52, so carrying needs no mask. */
@@ -11,13 +11,9 @@ BE_INLINE void be_carry_limb(be_vec *x, be_operand a, int j) {
   if (j) x[j] = be_add(be_held(x[j]), be_shift(x[j - 1]));
 }
 
-/* The first group of each of the limbs x[i], x[i + step], ..., in a group each. */
+/* Limb i, and in a split step limb i + step in the upper half. */
 BE_INLINE be_vec be_dealt(const be_vec *x, int i, int step, int split) {
-  be_vec limb[4];
-  BE_UNROLL for (int g = 0; g < 4; g++) limb[g] = g < split && i + g * step < BE_M ? x[i + g * step] : be_splat(0);
-  if (split < 4) return split == 1 ? limb[0] : be_lower_halves(limb[0], limb[1]);
-  const be_vec lower = be_permute(limb[0], limb[1], 0, 1, 8, 9, 0, 1, 8, 9);
-  return step ? be_blend(0x0f, lower, be_permute(limb[2], limb[3], 0, 1, 8, 9, 0, 1, 8, 9)) : lower;
+  return split == 1 ? x[i] : be_lower_halves(x[i], i + step < BE_M ? x[i + step] : be_splat(0));
 }
 
 /* One half of x * y, into t[0] or t[1]. */
@@ -56,12 +52,10 @@ BE_INLINE void be_multiply_limbs(be_unreduced *product, int adds, enum be_kind k
   BE_UNROLL for (int j = 0; j < 2 * BE_M; j++) product->column[0][j] = t[j];
 }
 
-/* Every group's share of column j. */
+/* Each half's share of column j. */
 BE_INLINE be_vec be_shares(const be_unreduced *t, int j, int split) {
-  be_vec shares = j < 2 * BE_M ? t->column[0][j] : be_splat(0);
-  BE_UNROLL for (int g = 1; g < 4; g++)
-    if (g < split && j < 2 * BE_M) shares = be_blend(BE_LANE_GROUP(g, split), j < g ? be_splat(0) : t->column[0][j - g], shares);
-  return shares;
+  if (j >= 2 * BE_M) return be_splat(0);
+  return split == 1 ? t->column[0][j] : be_blend(0x0f, t->column[0][j], j ? t->column[0][j - 1] : be_splat(0));
 }
 
 /* Limb j of what this row of digits is multiplied by. */
@@ -69,19 +63,11 @@ BE_INLINE be_vec be_fold_limb(const int64_t *table, int row, int j, int split) {
   return split == 1 ? be_splat(table[row * BE_M + j]) : be_vector_at(table + 8 * (row * BE_M + j));
 }
 
-/* The groups' shares of the digits in a row. */
-BE_INLINE be_vec be_digit_row(const be_vec *digits, int row, int split) {
-  be_vec x = digits[row * split];
-  BE_UNROLL for (int g = 1; g < 4; g++)
-    if (g < split && row * split + g < BE_DIGITS) x = be_blend(BE_LANE_GROUP(g, split), digits[row * split + g], x);
-  return x;
-}
-
 /* Divides by 2^(52 * BE_DIGITS). The one quotient digit joins the last row of digits, and its constant is p.
  * A split step finishes its low limbs first, since the next step's carries start from them. */
 BE_INLINE void be_reduce_columns(be_vec *r, be_unreduced *t, int split) {
   const int64_t *whole = be_unknown(be_fold), *offset = be_unknown(be_offset);
-  const int64_t *table = split == 1 ? whole : be_unknown(split == 2 ? be_fold_by_2 : be_fold_by_4);
+  const int64_t *table = split == 1 ? whole : be_unknown(be_split_fold);
   const int last = BE_FOLDED / split, band = split > 1 ? (BE_M + 1) / 2 : BE_M;
   be_vec digits[BE_DIGITS], rows[BE_DIGITS], sum[BE_M + 1], carry = be_splat(0), lowest = be_splat(0);
   BE_UNROLL for (int j = 0; j < BE_DIGITS; j++) {
@@ -96,11 +82,11 @@ BE_INLINE void be_reduce_columns(be_vec *r, be_unreduced *t, int split) {
   digits[BE_FOLDED] = be_low(be_splat(0), lowest, be_splat(BE_NEGATED_INVERSE));
   carry = be_held(be_shift(be_add(lowest, be_splat(((int64_t)1 << 52) - 1)))); /* the quotient rounds it up */
   BE_UNROLL for (int row = 0; row < BE_DIGITS; row++)
-    if (row <= last) rows[row] = be_digit_row(digits, row, split);
+    if (row <= last) rows[row] = split == 1 || 2 * row == BE_FOLDED ? digits[row * split] : be_blend(0x0f, digits[2 * row], digits[2 * row + 1]);
   BE_UNROLL for (int first = 0; first < BE_M; first++) {
     if (first % band) continue;
     BE_UNROLL for (int j = 0; j < BE_M; j++)
-      if (j / band == first / band) sum[j + 1] = be_add_in(be_shares(t, BE_DIGITS + j, split), BE_LANE_GROUP(0, split), be_splat(offset[j]));
+      if (j / band == first / band) sum[j + 1] = be_add_in(be_shares(t, BE_DIGITS + j, split), split > 1 ? 0x0f : 0xff, be_splat(offset[j]));
     BE_UNROLL for (int row = 0; row < BE_DIGITS; row++) {
       BE_UNROLL for (int n = 1; n < 2 * BE_M; n++) {
         const int high = n / BE_M, j = n % BE_M;

@@ -1,16 +1,28 @@
 /* What the steps of every shape are made of. */
+BE_INLINE void be_carry_limbs(be_vec *x, int count) {
+  be_vec carry = be_splat(0);
+  RT_ROLL for (int j = 0; j < count - 1; j++) x[j] = be_carry(x[j], &carry, 0);
+  x[count - 1] = be_add(x[count - 1], carry);
+}
+
+/* A sum's result is always carried, and in some layouts that of any step. */
+BE_INLINE void be_reduce_into(be_vec *r, be_unreduced *t, int split, int is_sum) {
+  be_reduce_columns(r, t, split);
+  if (is_sum || BE_CARRIES_RESULTS) RT_ROLL for (int i = 0; i < BE_COEFFICIENTS; i++) be_carry_limbs(r + i * BE_M, BE_M);
+}
+
 #define BE_MUL_STEP(name, kind, split)                                                                         \
   BE_STEP void name(be_factor *r, const be_factor *a, const be_factor *b, const int64_t *a_bias, const int64_t *b_bias) { \
     be_unreduced t;                                                                                            \
     be_multiply_limbs(&t, 0, kind, split, (be_operand){a->limb, a_bias}, (be_operand){b->limb, b_bias});       \
-    be_reduce_columns(r->limb, &t, split);                                                                     \
+    be_reduce_into(r->limb, &t, split, 0);                                                                     \
   }
 
 #define BE_SQR_STEP(name, kind, split)                                                               \
   BE_STEP void name(be_factor *r, const be_factor *a, const int64_t *bias) {                               \
     be_unreduced t;                                                                                  \
     be_multiply_limbs(&t, 0, kind, split, (be_operand){a->limb, bias}, (be_operand){a->limb, bias}); \
-    be_reduce_columns(r->limb, &t, split);                                                           \
+    be_reduce_into(r->limb, &t, split, 0);                                                           \
   }
 
 /* Sums of products that wait for one reduction. Their columns are carried whenever they would grow too large. */
@@ -22,11 +34,7 @@ BE_FUNCTION void be_clear_tally(be_tally *tally) {
 }
 
 BE_FUNCTION void be_carry_tally(be_tally *tally) {
-  RT_ROLL for (int i = 0; i < BE_COEFFICIENTS; i++) {
-    be_vec carry = be_splat(0), *column = tally->total.column[i];
-    RT_ROLL for (int j = 0; j < 2 * BE_M - 1; j++) column[j] = be_carry(column[j], &carry, 0);
-    column[2 * BE_M - 1] = be_add(column[2 * BE_M - 1], carry);
-  }
+  RT_ROLL for (int i = 0; i < BE_COEFFICIENTS; i++) be_carry_limbs(tally->total.column[i], 2 * BE_M);
   tally->load = 0;
 }
 
@@ -34,10 +42,4 @@ BE_INLINE void be_add_term(be_tally *tally, enum be_kind kind, be_operand a, be_
   if (tally->load == BE_MOST_LOAD) be_carry_tally(tally);
   tally->load++;
   be_multiply_limbs(&tally->total, 1, kind, 1, a, b);
-}
-
-/* The total, with columns small enough for a row. */
-BE_INLINE be_unreduced *be_settled(be_tally *tally) {
-  if (tally->load > BE_FINAL_LOAD) be_carry_tally(tally);
-  return &tally->total;
 }

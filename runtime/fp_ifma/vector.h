@@ -20,6 +20,7 @@ typedef __m512i be_vec;
 #define be_high _mm512_madd52hi_epu64
 /* In the lanes that `mask` names: x - y; elsewhere: kept. */
 #define be_sub_in(kept, mask, x, y) _mm512_mask_sub_epi64(kept, mask, x, y)
+#define be_lower_halves(x, y) _mm512_inserti64x4(x, _mm512_castsi512_si256(y), 1)
 #define be_add_in(x, mask, y) _mm512_mask_add_epi64(x, mask, x, y)
 #define be_blend(mask, x, y) _mm512_mask_mov_epi64(y, mask, x)
 #define be_keep(mask, x) _mm512_maskz_mov_epi64(mask, x)
@@ -66,6 +67,12 @@ RT_INLINE uint64_t be_half_product(uint64_t x, uint64_t y, int high) {
   return high ? top << 12 | bottom >> 52 : bottom & mask;
 }
 
+RT_INLINE uint64_t be_secret_lane(be_vec x, uint64_t index) {
+  uint64_t lane = 0;
+  for (uint64_t k = 0; k < 8; k++) lane |= x.lane[k] & rt_hidden(rt_zero_mask(index ^ k));
+  return lane;
+}
+
 BE_EMULATED(be_splat, BE_FREE, (uint64_t)x, int64_t x)
 BE_EMULATED(be_lanes, BE_FREE, k & 2 ? (k & 1 ? d : c) : (k & 1 ? b : a), uint64_t a, uint64_t b, uint64_t c, uint64_t d)
 BE_EMULATED(be_twice, BE_FREE, lanes[k % 4], const uint64_t *lanes)
@@ -79,13 +86,14 @@ BE_EMULATED(be_low, BE_MADD52, t.lane[k] + be_half_product(x.lane[k], y.lane[k],
 BE_EMULATED(be_high, BE_MADD52, t.lane[k] + be_half_product(x.lane[k], y.lane[k], 1), be_vec t, be_vec x, be_vec y)
 BE_EMULATED(be_sub_in, BE_ARITHMETIC, mask >> k & 1 ? x.lane[k] - y.lane[k] : kept.lane[k], be_vec kept, int mask,
             be_vec x, be_vec y)
+BE_EMULATED(be_lower_halves, BE_PERMUTE, (k < 4 ? x : y).lane[k % 4], be_vec x, be_vec y)
 BE_EMULATED(be_add_in, BE_ARITHMETIC, x.lane[k] + (mask >> k & 1 ? y.lane[k] : 0), be_vec x, int mask, be_vec y)
 BE_EMULATED(be_blend, BE_ARITHMETIC, (mask >> k & 1 ? x : y).lane[k], int mask, be_vec x, be_vec y)
 BE_EMULATED(be_keep, BE_ARITHMETIC, mask >> k & 1 ? x.lane[k] : 0, int mask, be_vec x)
 BE_EMULATED(be_parts, BE_PERMUTE, x.lane[(k & 6) | (choice >> k & 1)], be_vec x, int choice)
 BE_EMULATED(be_permute_by, BE_PERMUTE, (from[k] & 8 ? y : x).lane[from[k] & 7], be_vec x, be_vec y, const int *from)
 BE_EMULATED(be_choose, BE_ARITHMETIC, (mask.lane[k] & x.lane[k]) | (~mask.lane[k] & y.lane[k]), be_vec mask, be_vec x, be_vec y)
-BE_EMULATED(be_shuffle, BE_PERMUTE, x.lane[order.lane[k] & 7], be_vec x, be_vec order)
+BE_EMULATED(be_shuffle, BE_PERMUTE, be_secret_lane(x, order.lane[k] & 7), be_vec x, be_vec order)
 BE_EMULATED(be_spread_word, BE_ARITHMETIC, word >> k * step, uint64_t word, int step)
 #define be_permute(x, y, ...) be_permute_by(x, y, (const int[]){__VA_ARGS__})
 #define BE_IN_ORDER(x) (void)0
