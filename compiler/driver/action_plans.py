@@ -57,7 +57,10 @@ class Priced:
 
     @cached_property
     def prices(self) -> Prices:
-        costs = Counter({event: self.sketch.work_of(tally).cost for event, tally in self.tallies.items()})
+        price = {key: self.sketch.work_of(Counter([key])).cost for key in set().union(*self.tallies.values())}
+        costs: Counter[Event] = Counter()
+        for event, tally in self.tallies.items():
+            costs[event] = sum(price[key] * calls for key, calls in tally.items())
         if self.sketch.program.cores > 1:
             for event in self.tallies:
                 done, saved = self.scheme.work_of(event)
