@@ -117,7 +117,7 @@ class Assembly:
         statements = [statement for program in programs for statement in program.statements()]
         entries = [entry for program in programs for entry in program.entries]
         draws = any(isinstance(s, ir.Seed) for s in statements)
-        solves = {s.function for s in statements if isinstance(s, ir.Solve)}
+        solves: set[str] = {s.function for s in statements if isinstance(s, ir.Solve)}
         solves |= {s.question for s in statements if isinstance(s, ir.Test)}
         paths = (
             *_WORD_SOURCES,
