@@ -42,31 +42,20 @@ def find_peer(spec: Spec, functions: Sequence[Function], path: Path) -> Peer:
 def linker(peer: Peer, path: Path, compiler: Compiler) -> Callable[[Path], Program]:
     """Links in a directory, with a fresh copy of the library."""
     sources, original = foreign_sources(peer.functions), path.resolve()
+    with open(original, "rb") as file:
+        magic = file.read(len(_ARCHIVE))
 
     def link(directory: Path) -> Program:
-        with open(original, "rb") as file:
-            is_archive = file.read(len(_ARCHIVE)) == _ARCHIVE
         (libraries := directory / "lib").mkdir()
-        copy = shutil.copy(original, libraries / ("peer.a" if is_archive else path.name))
+        copy = shutil.copy(original, libraries / ("peer.a" if magic == _ARCHIVE else path.name))
+        options = ["-rpath", str(libraries), "-rpath", str(original.parent)]
+        options += ["--allow-shlib-undefined"] * magic.startswith(_SHARED[0])  # as the loader does
         # Archives of assembly are often not position-independent.
-        search = (
-            flag
-            for folder in (libraries, original.parent)
-            for flag in ("-Xlinker", "-rpath", "-Xlinker", folder)
+        flags = (
+            ["-no-pie"] if magic == _ARCHIVE else [flag for each in options for flag in ("-Xlinker", each)]
         )
-        flags = ["-no-pie"] if is_archive else list(search)
-        compiler.run(
-            [
-                "-O2",
-                *write_sources(sources.files, directory),
-                copy,
-                *flags,
-                "-lm",
-                "-pthread",
-                "-o",
-                directory / "peer",
-            ]
-        )
+        inputs = (*write_sources(sources.files, directory), copy)
+        compiler.run(["-O2", *inputs, *flags, "-lm", "-pthread", "-o", directory / "peer"])
         return Program(directory / "peer", sources)
 
     return link

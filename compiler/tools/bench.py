@@ -49,10 +49,11 @@ def time_library(
     subject: Subject, functions: Sequence[Function], compiler: Compiler, options: Options
 ) -> list[Row]:
     """Each function on each backend that this CPU runs: on one core, and then on all that it can use."""
-    peer = find_peer(subject.spec, functions, options.against) if options.against else None
-    builds = _predicted_builds(subject, options)
-    program, workload = bench_program(subject, compiler, builds), Workload(subject)
+    workload = Workload(subject)
     with ExitStack() as stack:
+        theirs = _peer_series(subject, functions, compiler, options, workload, stack)
+        builds = _predicted_builds(subject, options)
+        program = bench_program(subject, compiler, builds)
         runners = stack.enter_context(fresh_copies(copier(program), options.budget.copies))
         timers, entries, meters = Timers(runners[0]), [], {}
         backends = runnable(subject, runners[0], options.backends)
@@ -64,11 +65,6 @@ def time_library(
                 if cores == 1 and backend in builds:
                     meters[backend] = Meter(Timers(runner), builds[backend])
                 entries.append(_Entry(function, backend, cores, instances, series))
-        theirs = {}
-        if peer and options.against:
-            copies = fresh_copies(linker(peer, options.against, compiler), options.budget.copies)
-            peers, ours = stack.enter_context(copies), {f.name: f for f in subject.functions}
-            theirs = {f.name: workload.peer_series(ours[f.name], peers, peer) for f in peer.functions}
         multiplies = {backend: Series(partial(timers.multiply, backend)) for backend in backends}
         parts = (series for meter in meters.values() for series in meter.series)
         calls = (entry.series for entry in entries if entry.series)
@@ -82,7 +78,7 @@ def time_library(
         samples = entry.series.samples if entry.series else []
         row |= timing(row, samples, alone[function.name, backend], multiplies[backend].samples)
         row |= prediction(row, builds.get(backend), meters.get(backend))
-        if peer:
+        if theirs:
             row |= comparison(
                 row, theirs[function.single_name].samples if function.single_name in theirs else []
             )
@@ -92,6 +88,23 @@ def time_library(
             row["note"] = "no team: more cores would not be faster"
         rows.append(row)
     return rows
+
+
+def _peer_series(
+    subject: Subject,
+    functions: Sequence[Function],
+    compiler: Compiler,
+    options: Options,
+    workload: Workload,
+    stack: ExitStack,
+) -> dict[str, Series]:
+    if not options.against:
+        return {}
+    peer, ours = find_peer(subject.spec, functions, options.against), {f.name: f for f in subject.functions}
+    runners = stack.enter_context(
+        fresh_copies(linker(peer, options.against, compiler), options.budget.copies)
+    )
+    return {theirs.name: workload.peer_series(ours[theirs.name], runners, peer) for theirs in peer.functions}
 
 
 def bench_program(subject: Subject, compiler: Compiler, builds: dict[str, Build]) -> Program:
