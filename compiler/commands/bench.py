@@ -22,7 +22,6 @@ from .common import (
     functions_from,
     integer_between,
     number_between,
-    print_json,
 )
 
 _MOST_SAMPLES = _MOST_INSTANCES = 100_000
@@ -80,7 +79,8 @@ def run(arguments: argparse.Namespace) -> int:
 
 def _run(arguments: argparse.Namespace) -> int:
     from ..tools.baseline import FORMAT, Baseline
-    from ..tools.bench import Options, count_library, time_library
+    from ..tools.bench import Options, time_library
+    from ..tools.count_rows import count_rows
     from ..tools.drivers import write_drivers
     from ..tools.gate import judge
     from ..tools.subject import Subject
@@ -94,25 +94,22 @@ def _run(arguments: argparse.Namespace) -> int:
     budget = Budget(arguments.seconds, arguments.samples)
     backends = backends_from(arguments, specs)
     options = Options(backends, budget, arguments.batch, not arguments.no_prediction, arguments.against)
-    jobs = [
-        (subject := Subject(spec), [f for f in subject.functions if f.name in {each.name for each in chosen}])
-        for spec, chosen in functions_from(arguments, specs)
+    blocks = [
+        (spec, [function.name for function in chosen]) for spec, chosen in functions_from(arguments, specs)
     ]
-
-    if arguments.static:
-        machine, rows = {}, [row for job in jobs for row in count_library(*job, None, options)]
+    subjects, compiler = [Subject(*block) for block in blocks], None if arguments.static else find_compiler()
+    if compiler and arguments.drivers:
+        commands = [each for s in subjects for each in write_drivers(s, compiler, options, arguments.drivers)]
+        print(json.dumps(commands, indent=2) if arguments.json else "\n".join(map(shlex.join, commands)))
+        return 0
+    machine = {"cpu": cpu_model(), "compiler": compiler.version()} if compiler else {}
+    machine |= {"against": str(arguments.against)} if arguments.against else {}
+    if compiler and not arguments.count:
+        rows = [row for each in subjects for row in time_library(each, each.chosen, compiler, options)]
     else:
-        compiler = find_compiler()
-        if arguments.drivers:
-            commands = [c for job in jobs for c in write_drivers(*job, compiler, options, arguments.drivers)]
-            print_json(commands) if arguments.json else print(*map(shlex.join, commands), sep="\n")
-            return 0
-        measure = count_library if arguments.count else time_library
-        machine = {"cpu": cpu_model(), "compiler": compiler.version()}
-        machine |= {"against": str(arguments.against)} if arguments.against else {}
-        rows = [row for job in jobs for row in measure(*job, compiler, options)]
+        rows = count_rows(blocks, backends, compiler)
 
-    verdict = judge(baseline, rows, [subject for subject, _ in jobs], options) if baseline else None
+    verdict = judge(baseline, rows, subjects, options) if baseline else None
     rows = verdict.rows if verdict else rows
     if arguments.json:
         found = (

@@ -1,7 +1,6 @@
 """isogc check: compile the output, compare it with big integers, and look for leaks."""
 
 import argparse
-import os
 from dataclasses import asdict
 from fnmatch import fnmatchcase
 from textwrap import indent
@@ -59,12 +58,11 @@ def run(arguments: argparse.Namespace) -> int:
     from ..tools.check import Options, check_library
     from ..tools.check.builds import all_builds
     from ..tools.programs import with_plain_internals
-    from ..tools.toolchain import find_compiler
+    from ..tools.toolchain import available_cpus, find_compiler
 
     chosen = functions_from(arguments, specs_from(arguments), minor=True)
     builds = _choose(all_builds(find_compiler()), arguments)
-    cpus = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
-    options, values = Options(arguments.seed, arguments.seconds, arguments.jobs or cpus), []
+    options, values = Options(arguments.seed, arguments.seconds, arguments.jobs or available_cpus()), []
     for spec, functions in chosen:
         library, names = (
             compile_library(with_plain_internals(spec)),

@@ -1,6 +1,6 @@
-"""Time a library's functions, or count their operations, on inputs whose results are checked."""
+"""Time a library's functions on inputs whose results are checked."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from contextlib import ExitStack
 from dataclasses import dataclass, field
 from functools import partial
@@ -8,16 +8,13 @@ from pathlib import Path
 
 from ..driver.chain import Build, ChainLibrary
 from ..frontend.spec import ChainSpec
-from . import cache
 from .against import find_peer, linker
-from .binding import Counts
-from .counts import per_instance
 from .errors import ToolError
 from .kinds import Function
 from .meter import Meter, probes
 from .probes import Timers, timed_program
-from .programs import Program, library_sources
-from .runner import Request, Runner
+from .programs import Program
+from .runner import Runner
 from .subject import Row, Subject
 from .summary import comparison, prediction, timing
 from .timers import Budget, Series, copier, fresh_copies, take_turns
@@ -130,36 +127,3 @@ def _predicted_builds(subject: Subject, options: Options) -> dict[str, Build]:
         return {}
     assert isinstance(subject.library, ChainLibrary)
     return {build.target.layout.name: build for build in subject.library.builds}
-
-
-def count_library(
-    subject: Subject, functions: Sequence[Function], compiler: Compiler | None, options: Options
-) -> list[Row]:
-    """Every backend in the file, whatever this CPU runs. With a compiler, emulated ifma counts too."""
-    backends = [
-        backend for backend in subject.backends if backend in options.backends or not options.backends
-    ]
-    counted = dict(_emulate(subject, functions, compiler)) if compiler and "ifma" in backends else {}
-    blank = dict.fromkeys(Counts._fields if compiler else ())
-    return [
-        subject.row(function, backend) | blank | (counted.get(function.name, {}) if backend == "ifma" else {})
-        for function in functions
-        for backend in backends
-    ]
-
-
-def _emulate(
-    subject: Subject, functions: Sequence[Function], compiler: Compiler
-) -> Iterator[tuple[str, Row]]:
-    sources = library_sources(subject.spec.name, subject.files, subject.functions)
-    with Runner(
-        Program(cache.compiled(sources.files, compiler, ["-O2", "-DISOGC_COUNT"]), sources)
-    ) as runner:
-        for function in functions:
-            cases = [subject.solved(function)[0]] * subject.lanes(function, "ifma")
-            reply = runner.call(Request(function, cases, "ifma"))
-            subject.confirm(function, "the ifma backend", reply.outcomes)
-            yield (
-                function.name,
-                {key: per_instance(total, len(cases)) for key, total in reply.counts._asdict().items()},
-            )

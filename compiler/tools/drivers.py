@@ -1,7 +1,7 @@
 """Programs that make a function's call on their own, for hyperfine, perf and the like."""
 
 import shutil
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from pathlib import Path
 
 from .bench import Options, bench_program, instances_for, runnable
@@ -12,15 +12,13 @@ from .subject import Subject
 from .toolchain import Compiler
 
 
-def write_drivers(
-    subject: Subject, functions: Sequence[Function], compiler: Compiler, options: Options, directory: Path
-) -> list[list[str]]:
+def write_drivers(subject: Subject, compiler: Compiler, options: Options, directory: Path) -> list[list[str]]:
     """NAME.driver, and a .call file for each function and backend. Returns their commands."""
     program, driver = bench_program(subject, compiler, {}), directory / f"{subject.name}.driver"
     with Runner(program) as runner:
         calls = {
             directory / f"{subject.symbol(function)}.{request.backend}.call": request.packed(program)
-            for function in functions
+            for function in subject.chosen
             for request in _checked_requests(subject, function, runner, options)
         }
     try:

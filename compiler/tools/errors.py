@@ -55,6 +55,10 @@ class ToolError(Exception):
 class NoInputError(ToolError):
     def __init__(self, name: str) -> None:
         super().__init__(f"found no valid input for {name}", "its field may be too small to have one")
+        self.name = name
+
+    def __reduce__(self) -> tuple[type["NoInputError"], tuple[str]]:
+        return type(self), (self.name,)
 
 
 class WrongResultError(Exception):

@@ -37,6 +37,9 @@ class CrashError(WrongResultError):
         super().__init__(f"the compiled code stopped: {cause}\n{log}".rstrip())
         self.status, self.cause, self.log = status, cause, log
 
+    def __reduce__(self) -> tuple[type[Self], tuple[int, str]]:
+        return type(self), (self.status, self.log)
+
 
 @dataclass(frozen=True)
 class Request:

@@ -23,9 +23,10 @@ _ORACLES = ("isogc.tools", "isogc.frontend")
 
 
 class Subject:
-    def __init__(self, spec: Spec) -> None:
+    def __init__(self, spec: Spec, chosen: Sequence[str]) -> None:
         self.name, self.spec = spec.name, with_plain_internals(spec)
         self.functions = describe(self.spec).functions
+        self.chosen = [function for function in self.functions if function.name in chosen]
         self._solved: dict[str, tuple[Case, Outcome | None]] = {}
 
     @cached_property

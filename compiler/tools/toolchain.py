@@ -85,6 +85,10 @@ def find_compiler() -> Compiler:
     raise ToolchainError("no C compiler found; install gcc or clang, or name one in $CC")
 
 
+def available_cpus() -> int:
+    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+
+
 def openmp_flags(cores: int, compiler: Compiler) -> tuple[str, ...]:
     if cores > 1 and not compiler.has_openmp():
         raise ToolchainError(
