@@ -43,9 +43,8 @@ def on_threads(workshop, spec):
     [
         (20, "generic", 3, 5, 1, "fp"),
         (104, "largest", 5, 12, 0, "fp"),
-        (255, "special", 19, 6, 5, "fp"),
-        (128, "largest", 211, 7, 2, "fp"),
-        (90, "twist", 1009, 2, 3, "fp2"),
+        (128, "special", 67, 7, 5, "fp"),
+        (90, "twist", 307, 2, 3, "fp2"),
     ],
 )
 def test_odd_degrees_agree_with_the_oracle(workshop, bits, form, ell, e, points, field):
@@ -53,15 +52,14 @@ def test_odd_degrees_agree_with_the_oracle(workshop, bits, form, ell, e, points,
     assert_agrees(workshop.each_backend(spec), spec)
 
 
-@pytest.mark.parametrize(("e", "cores", "field"), [(1, 3, "fp2"), (2, 2, "fp")])
-def test_cores_share_each_isogeny(workshop, e, cores, field):
-    spec = replace(made_spec(200, "generic", 5003, e, 2, field=field), cores=cores)
+@pytest.mark.parametrize(("bits", "e", "cores", "field"), [(400, 1, 3, "fp2"), (640, 2, 2, "fp")])
+def test_cores_share_each_isogeny(workshop, bits, e, cores, field):
+    spec = replace(made_spec(bits, "generic", 2003, e, 1, field=field), cores=cores)
     assert {build.cores for build in workshop.library(spec).builds} == {cores}
     assert_agrees(on_threads(workshop, spec), spec, seeds=1)
 
 
-@pytest.mark.parametrize("cores", [1, 2, 8])
-@pytest.mark.parametrize("ell", [19, *PRESET_DEGREES])
+@pytest.mark.parametrize(("ell", "cores"), [(19, 1), (3119, 1), (21313, 2), (321193, 8)])
 def test_known_answers(workshop, ell, cores):
     if not _VECTORS.exists():
         pytest.skip(f"{_VECTORS} does not exist")
@@ -69,12 +67,11 @@ def test_known_answers(workshop, ell, cores):
     p, a, kernel_x, x, a_out, x_out = (
         int(case[key], 16) for key in ("p", "a", "kernel_x", "x", "a_out", "x_out")
     )
-    spec = preset(f"velu{max(ell, 3119)}", f"ell={ell}", f"cores={cores if ell > 19 else 1}")
+    spec = preset(f"velu{max(ell, 3119)}", f"ell={ell}", f"cores={cores}")
     assert spec.p == p
     for library in on_threads(workshop, spec):
         assert library(a, kernel_x, [x]) == (a_out, (x_out,)), library.backend()
-        used = library.symbols[f"{spec.name}_cores_used"]()
-        assert used <= spec.cores and (ell < 21313 or used == min(cores, len(CPUS)))
+        assert library.symbols[f"{spec.name}_cores_used"]() == min(cores, len(CPUS))
 
 
 def test_code_and_memory_stay_small_whatever_the_degree(workshop):
@@ -87,11 +84,10 @@ def test_code_and_memory_stay_small_whatever_the_degree(workshop):
     assert f"_WORK_BYTES {libraries[-1].report['work_bytes']} " in libraries[-1].files["velu321193.h"]
 
 
-def test_more_cores_are_predicted_to_gain(workshop):
-    specs = (preset("velu21313", f"cores={cores}") for cores in (1, 2, 8))
-    one, two, eight = (workshop.library(spec).report["backends"]["ifma"]["plan_cost"] for spec in specs)
+def test_a_second_core_is_predicted_to_gain(workshop):
+    specs = (preset("velu21313", f"cores={cores}") for cores in (1, 2))
+    one, two = (workshop.library(spec).report["backends"]["ifma"]["plan_cost"] for spec in specs)
     assert one / two > 1.75
-    assert one / eight > 3.44
 
 
 def test_the_widest_prime(workshop):

@@ -27,6 +27,8 @@ from .velu_plan import (
 from .velu_rest import CODOMAIN, Rest
 from .velu_shared import (
     COUNT,
+    CURVE_FACTORS,
+    CURVE_PRODUCT,
     DEGREE,
     FACTORS,
     JOB,
@@ -96,17 +98,14 @@ class Velu:
 
     @property
     def array_sizes(self) -> tuple[tuple[str, int], ...]:
-        own = (PAIRS.name, 2), (FACTORS.name, self.points + 1)
-        shared = (
-            (self._setting.shared("points").name, self.points + 1),
-            (self._results.name, self._all_results),
-        )
-        return *own, *Box(self._setting).array_sizes, *shared * (self.tasks > 1)
+        cells, shared = max(self.points, 1), self._setting.shared
+        common = (shared("points").name, cells), (shared("results").name, self.tasks * (self.points + 1))
+        return (PAIRS.name, 2), (FACTORS.name, cells), *Box(self._setting).array_sizes, *common
 
     @property
     def rows_used(self) -> int:
         """At most, with one task."""
-        return FIXED_ROWS + self.points + sum(size for _, size in Box(self._setting).array_sizes)
+        return FIXED_ROWS + max(self.points, 1) + sum(size for _, size in Box(self._setting).array_sizes)
 
     @cached_property
     def procedures(self) -> tuple[Procedure, ...]:
@@ -153,36 +152,34 @@ class Velu:
             If(setting["giants"], (Call("velu_giants", OF_JOB),)),
         )
 
-    @property
-    def _results(self) -> Cell:
-        return self._setting.shared("results")
-
-    @property
-    def _all_results(self) -> int:
-        return self.tasks * (self.points + 1)
+    def _results(self) -> tuple[tuple[Cell, Cell], tuple[Cell, Cell]]:
+        """The factors of the codomain and of image i, each with where a task leaves its share."""
+        results = self._setting.shared("results")
+        return (CURVE_FACTORS, results[TASK]), (FACTORS[_I], results[(_I + 1) * self.tasks + TASK])
 
     def _task_procedures(self) -> tuple[Procedure, ...]:
         kernel, curve = self._setting.shared("kernel"), self._setting.shared("curve")
         aside = If(equal(TASK, self.tasks - 1) if self.aside else 0, (Copy(MULTIPLE, kernel), *self.aside))
-        hand_in = Loop("i", 0, COUNT + 1, (Copy(self._results[_I * self.tasks + TASK], FACTORS[_I]),))
+        of_curve, of_point = (Copy(result, factors) for factors, result in self._results())
         first = Copy(CURVE, curve), *self._first_half(kernel), aside
-        second = Copy(CURVE, curve), *self._second_half(kernel), hand_in
+        second = Copy(CURVE, curve), *self._second_half(kernel), of_curve, Loop("i", 0, COUNT, (of_point,))
         return (
             Procedure("velu_baby_task", "One task's share of the baby steps.", ("task", "plan"), first),
             Procedure("velu_giant_task", "One task's share of the factors.", JOB, second),
         )
 
     def _in_tasks(self) -> tuple[Statement, ...]:
-        setting, factors = self._setting, FACTORS[_I]
-        kernel, curve, first = setting.shared("kernel"), setting.shared("curve"), _I * self.tasks
-        take = apply(PRODUCT, factors, factors, self._results[first + TASK], width=self.ways)
-        gather = Copy(factors, self._results[first]), Loop("task", 1, self.tasks, (take,))
+        kernel, curve = self._setting.shared("kernel"), self._setting.shared("curve")
+        of_curve, of_point = (
+            If(TASK, (apply(product, factors, factors, result, width=self.ways),), (Copy(factors, result),))
+            for product, (factors, result) in zip((CURVE_PRODUCT, PRODUCT), self._results(), strict=True)
+        )
         return (
             Copy(kernel, KERNEL),
             Copy(curve, CURVE),
-            Loop("i", 0, COUNT, (Copy(setting.point(_I), Cell("point", START + _I)),)),
+            Loop("i", 0, COUNT, (Copy(self._setting.point(_I), Cell("point", START + _I)),)),
             Fork(self.tasks, Call("velu_baby_task", (PLAN,))),
             Fork(self.tasks, Call("velu_giant_task", OF_JOB[1:])),
             Copy(CURVE, curve),
-            Loop("i", 0, COUNT + 1, gather),
+            Loop("task", 0, self.tasks, (of_curve, Loop("i", 0, COUNT, (of_point,)))),
         )

@@ -15,11 +15,26 @@ from ..ir.trace import summed, trace
 from .isogeny import CURVE
 from .velu_multiples import MULTIPLE, STRIDE, WORK
 from .velu_plan import LEAST_WORK_ROWS
-from .velu_shared import COUNT, DEGREE, FACTORS, JOB, PAIRS, PLAN, PRODUCT, SCRATCH, TASK, Setting, constant
+from .velu_shared import (
+    COUNT,
+    CURVE_FACTORS,
+    CURVE_PRODUCT,
+    DEGREE,
+    FACTORS,
+    JOB,
+    PAIRS,
+    PLAN,
+    PRODUCT,
+    SCRATCH,
+    TASK,
+    Setting,
+    constant,
+)
 
 _GIANTS = Cell("velu_giants")
 _LOW, _HIGH, _VALUE, _SURPLUS = PAIRS[0], PAIRS[1], SCRATCH[2], SCRATCH[3]
 _I, _J, _K, _AT, _ROW, _SIZE, _FIRST = map(Var, ("i", "j", "k", "at", "row", "size", "first"))
+_Kernels = tuple[Kernel, Kernel]  # of a dot product's term, and the one that takes in its sum
 
 
 @dataclass(frozen=True)
@@ -40,16 +55,11 @@ class Box:
     def procedures(self) -> tuple[Procedure, ...]:
         if not self.setting.most("giants"):
             return ()
-        group = ("plan", "first", "size", "at")
+        group = ("plan", "first", "size")
         return (
             Procedure("velu_babies", "Tabulates the baby steps' powers.", ("task", "plan"), self._babies()),
             Procedure("velu_box_curve", "A group's factors of the codomain.", group, self._curve()),
-            Procedure(
-                "velu_box_point",
-                "A group's factors of the image in factors[at].",
-                (*group, "lone"),
-                self._point(),
-            ),
+            Procedure("velu_box_point", "Those of image `at`.", (*group, "at", "lone"), self._point()),
             Procedure("velu_giants", "Takes in the giant steps, a group at a time.", JOB, self._giants()),
         )
 
@@ -113,13 +123,13 @@ class Box:
             apply(
                 point_terms, SCRATCH[0], SCRATCH[1], setting.point(_I), CURVE, width=setting.machine.spread
             ),
-            Call("velu_box_point", (*arguments, _I + 1, setting.lone * equal(_I + 1, COUNT))),
+            Call("velu_box_point", (*arguments, _I, setting.lone * equal(_I + 1, COUNT))),
         )
         each_group = (
             Set(_FIRST, Var("group") * group),
             Set(_SIZE, minimum(rows - _FIRST, group)),
             Loop("k", 0, _SIZE, gather),
-            Call("velu_box_curve", (*arguments, 0)),
+            Call("velu_box_curve", arguments),
             Loop("i", 0, COUNT, push),
         )
         return (
@@ -134,9 +144,9 @@ class Box:
         make = self._wide(trace(velu.curve_quadratic, "low", "high"), _LOW, _HIGH, *self._giant)
         term = self._wide(summed(PRODUCT, 2), WORK[_J], PAIRS[_I], WORK[_J - _I])
         times = Loop("j", 0, _K + 2, (Sum("i", equal(_J, _K + 1), 2 - equal(_J, 0), term),), downwards=True)
-        plain = trace(velu.even_product), PRODUCT
+        plain = trace(velu.even_product), CURVE_PRODUCT
         paired = trace(velu.paired_even_product), trace(velu.take_paired_values)
-        return self._polynomial(make, 1, times), *self._values(plain, paired)
+        return self._polynomial(make, 1, times), *self._values(CURVE_FACTORS, plain, paired)
 
     def _point(self) -> tuple[Statement, ...]:
         """The points of a cell take turns in each way."""
@@ -149,8 +159,9 @@ class Box:
             Loop("j", 1, _K + 1, (middle,), downwards=True),
             Copy(WORK[0], WORK[_K + 2]),
         )
+        plain = PRODUCT, trace(velu.take_parts)
         paired = trace(velu.paired_product), trace(velu.take_paired_parts)
-        turn = self._polynomial(make, 0, *times), *self._values((PRODUCT, trace(velu.take_parts)), paired)
+        turn = self._polynomial(make, 0, *times), *self._values(FACTORS[_AT], plain, paired)
         if spread == 1:
             return turn
         onward = If(1 - Var("lone"), tuple(map(self._rotate, (SCRATCH[0], SCRATCH[1], FACTORS[_AT]))))
@@ -178,9 +189,9 @@ class Box:
         )
         return Loop("k", 0, _SIZE, body)
 
-    def _values(self, plain: tuple[Kernel, Kernel], paired: tuple[Kernel, Kernel]) -> tuple[Statement, ...]:
-        """Multiplies the polynomial's values at all babies into the factors, by a term and a last kernel."""
-        setting, table, factors = self.setting, self._table, FACTORS[_AT]
+    def _values(self, factors: Cell, plain: _Kernels, paired: _Kernels) -> tuple[Statement, ...]:
+        """Multiplies the polynomial's values at all babies into the factors."""
+        setting, table = self.setting, self._table
         size, at, ways = setting["group"] + 1, _ROW * setting["powers"], setting.machine.ways
         twos = WORK[2 * _J], WORK[2 * _J + 1], table[at + 2 * _J], table[at + 2 * _J + 1]
         in_twos = (

@@ -13,6 +13,8 @@ from .isogeny import CURVE
 from .velu_multiples import MULTIPLE, PREVIOUS, WORK
 from .velu_shared import (
     COUNT,
+    CURVE_FACTORS,
+    CURVE_PRODUCT,
     DEGREE,
     FACTORS,
     JOB,
@@ -39,9 +41,7 @@ class Rest:
     def procedures(self) -> tuple[Procedure, ...]:
         images = ("plan", "start", "count")
         return (
-            Procedure(
-                "velu_rest", "Starts the factors with the multiples outside the box.", JOB, self._rest()
-            ),
+            Procedure("velu_rest", "The factors of the multiples outside the box.", JOB, self._rest()),
             Procedure("velu_codomain", "The codomain, from its factors.", ("plan",), self._codomain()),
             Procedure("velu_images", "The images, from their factors.", images, self._images()),
         )
@@ -54,7 +54,7 @@ class Rest:
         first = equal(_ROW, 0) if machine.tasks == 1 else 0
         sums, times_sums = trace(isogenies.kernel_sums), trace(isogenies.velu_curve_next)
         take = (
-            self._take(apply(sums, FACTORS[0], MULTIPLE), times_sums, first, WAY),
+            self._take(apply(sums, CURVE_FACTORS, MULTIPLE), times_sums, first, WAY),
             *(
                 self._turn(turn, first, machine.spread, 0, COUNT - setting.lone)
                 for turn in range(machine.spread)
@@ -66,11 +66,12 @@ class Rest:
             If(less(1, _ROW), (progression.next_row(),)),
             If(equal(_ROW % machine.tasks, TASK) if machine.tasks > 1 else 1, take),
         )
+        ones = constant(CURVE_FACTORS, 1, 1), Loop("i", 0, COUNT, (constant(FACTORS[_I], 1, 1),))
         unstarted = equal(setting["rest"], 0) if machine.tasks == 1 else 1
         return (
             Set(_LEFT, DEGREE >> 1),
             Loop("i", 0, machine.ways * setting["giants"], (leave_box,)),
-            If(unstarted, (Loop("i", 0, COUNT + 1, (constant(FACTORS[_I], 1, 1),)),)),
+            If(unstarted, ones),
             Loop("row", 0, (setting["rest"] + machine.ways - 1) // machine.ways, each_row),
         )
 
@@ -78,7 +79,7 @@ class Rest:
         """The points of a cell meet the same multiples, so a row lasts for as many turns."""
         ways = self.setting.machine.ways
         way, multiple = turn * ways // spread + WAY // spread, PAIRS[0] if spread > 1 else MULTIPLE
-        start = apply(trace(isogenies.velu_start), FACTORS[_I + 1], self.setting.point(_I), multiple)
+        start = apply(trace(isogenies.velu_start), FACTORS[_I], self.setting.point(_I), multiple)
         push = self._take(start, trace(isogenies.velu_next), 0 if turn else first, way)
         deal = (Copy(multiple, MULTIPLE, way=way),) if spread > 1 else ()
         body = *deal, Loop("i", cells[0], cells[1], (push,))
@@ -92,30 +93,29 @@ class Rest:
             later = Apply(extend, (target,), (factors, *start.inputs), ways)
             return If(first, (replace(start, outputs=(target,), width=ways),), (later,))
 
-        masked = (
-            into(WORK[0]),
-            If(first, (constant(factors, 1, 1),)),
-            Copy(factors, WORK[0], less(_ROW * ways + way, _LEFT)),
-        )
+        offered = _spare_cell(factors)
+        taken = Copy(factors, offered, less(_ROW * ways + way, _LEFT))
+        masked = into(offered), If(first, (constant(factors, 1, 1),)), taken
         return If(less(self.setting["sure"], (_ROW + 1) * ways), masked, (into(factors),))
 
     def _folded(self, factors: Cell, spread: int) -> Iterator[Statement]:
         """Multiplies together the ways that belong to one point."""
-        half = self.setting.machine.ways // 2
+        half, upper = self.setting.machine.ways // 2, _spare_cell(factors)
+        product = CURVE_PRODUCT if factors == CURVE_FACTORS else PRODUCT
         while half >= spread:
-            upper, lower = (
-                Copy(WORK[0], factors, way=WAY % half + half),
-                Copy(factors, factors, way=WAY % half),
-            )
-            both = upper, lower, apply(PRODUCT, factors, factors, WORK[0], width=half)
+            lower = Copy(factors, factors, way=WAY % half)
+            multiply = apply(product, factors, factors, upper, width=half)
+            both = Copy(upper, factors, way=WAY % half + half), lower, multiply
             yield If(less(2 * half // spread + 1, self.setting["high"]), both, (lower,))
             half //= 2
 
     def _images(self) -> tuple[Statement, ...]:
-        return self.setting.each_cell(self._image(self.setting.machine.spread), self._image(1))
+        lone = self.setting.lone
+        spread_out = Loop("i", 0, COUNT - lone, self._image(self.setting.machine.spread))
+        return spread_out, If(lone, (Loop("i", COUNT - 1, COUNT, self._image(1)),))
 
     def _image(self, spread: int) -> tuple[Statement, ...]:
-        point, factors = Cell("point", START + _I), FACTORS[_I + 1]
+        point, factors = Cell("point", START + _I), FACTORS[_I]
         always = self.real == 1
         image = apply(
             trace(isogenies.velu_image), point if always else PREVIOUS, point, factors, width=spread
@@ -125,17 +125,17 @@ class Rest:
 
     def _codomain(self) -> tuple[Statement, ...]:
         """(A + 2 : A - 2) becomes its power times the factors' eighth power; both share their squarings."""
-        setting, factors, edwards = self.setting, FACTORS[0], trace(isogenies.edwards)
+        setting, factors, edwards = self.setting, CURVE_FACTORS, trace(isogenies.edwards)
         base, power, other = WORK[0], WORK[1], WORK[2]
-        top, take_factors = setting["top"], apply(PRODUCT, power, power, factors)
+        top, take_factors = setting["top"], apply(CURVE_PRODUCT, power, power, factors)
         shorter = constant(other, 1, 1), Copy(power, other, 1 - (DEGREE >> top))
         begin = (
             Copy(power, base),
             If(less(top, setting["hidden"]), shorter),
             If(equal(top, 3), (take_factors,)),
         )
-        by_mask = apply(PRODUCT, other, power, base), Copy(power, other, DEGREE >> _BIT & 1)
-        in_public = If(setting["high"] >> _BIT & 1, (apply(PRODUCT, power, power, base),))
+        by_mask = apply(CURVE_PRODUCT, other, power, base), Copy(power, other, DEGREE >> _BIT & 1)
+        in_public = If(setting["high"] >> _BIT & 1, (apply(CURVE_PRODUCT, power, power, base),))
         each_bit = (
             apply(SQUARES, power, power),
             If(equal(_BIT, 3), (take_factors,)),
@@ -148,3 +148,8 @@ class Rest:
             Loop("bit", 1, top + 3 - minimum(top, 3), each_bit, downwards=True),
             apply(trace(isogenies.velu_curve), CODOMAIN, power, base),
         )
+
+
+def _spare_cell(factors: Cell) -> Cell:
+    """One whose values are no larger than the factors' own."""
+    return WORK[0] if factors == CURVE_FACTORS else PAIRS[1]

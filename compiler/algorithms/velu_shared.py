@@ -1,11 +1,11 @@
 """The cells and tables that all parts of an odd-degree isogeny share."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 from ..formulas import pairs
 from ..ir.numbers import Integers, Number, Public, Secret, Var
-from ..ir.statements import Cell, Elements, Fetch, If, Loop, Statement
+from ..ir.statements import Cell, Elements, Fetch
 from ..ir.trace import trace
 from .velu_multiples import Progression
 from .velu_plan import Machine, Plan
@@ -14,9 +14,10 @@ DEGREE = Secret("velu_degree")
 LONE = Public("velu_lone")  # whether the last cell has one point in all its ways, whatever the spread
 # Bounds go by name: SCRATCH holds only products, PAIRS sums of two, and WORK sums of three.
 SCRATCH, PAIRS = Cell("velu_scratch"), Cell("velu_pairs")
-# What the kernel's multiples have brought so far: to the codomain, and then to each cell of points.
-FACTORS = Cell("velu_factors")
+# What the kernel's multiples have brought so far to the codomain, and to each cell of points.
+CURVE_FACTORS, FACTORS = Cell("velu_curve_factors"), Cell("velu_factors")
 PRODUCT, SQUARES = trace(pairs.product), trace(pairs.squares)
+CURVE_PRODUCT = replace(PRODUCT, name="curve_product")  # its operands are larger, and may need carries
 JOB = ("task", "plan", "start", "count")
 OF_JOB = TASK, PLAN, START, COUNT = tuple(map(Var, JOB))
 
@@ -61,14 +62,6 @@ class Setting:
     @property
     def lone(self) -> Number:
         return LONE if self.machine.spread > 1 else 0
-
-    def each_cell(
-        self, spread_out: tuple[Statement, ...], lone: tuple[Statement, ...]
-    ) -> tuple[Statement, ...]:
-        """Over i."""
-        return Loop("i", 0, COUNT - self.lone, spread_out), If(
-            self.lone, (Loop("i", COUNT - 1, COUNT, lone),)
-        )
 
     def shared(self, name: str) -> Cell:
         return Cell(f"velu_{name}", None, "common" if self.machine.tasks > 1 else "own")

@@ -115,7 +115,8 @@ class Chain(Route):
 
     def _check_multiple(self, leaf: Cell, multiple: Cell) -> Iterator[Statement]:
         """A point of another order can turn an addition chain into (0 : 0), which is not infinity."""
-        yield from _require_zero(leaf, 1, False, Failure.ORDER)
+        if self.e > 1:  # or else it is the caller's own finite point
+            yield from _require_zero(leaf, 1, False, Failure.ORDER)
         yield from _require_zero(multiple, 1, True, Failure.ORDER)
         yield from _require_zero(multiple, 0, False, Failure.ORDER)
 
