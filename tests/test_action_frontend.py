@@ -34,6 +34,7 @@ PRIMES_TO_1600 = [
         ("csidh a { primes = [3, 5, 7] bounds = 0 }", "0", "single key", "raise"),
         ("csidh a { primes = [3] bounds = 1 style = two_points }", "two", "style must be", "'two_point'"),
         ("csidh a { primes = [3] bounds = 1 batches = 1 }", "batches", "unknown setting", ""),
+        ("ctidh a { primes = [3, 4111] cofactor = 4 batches = [2] bounds = 1 }", "[2", "too far", "4096"),
         ("ctidh a { primes = [3, 5, 7] bounds = 1 }", "ctidh", "no setting 'batches'", "isogc tune"),
         ("ctidh a { primes = [3, 5, 7] batches = [1, 1] bounds = 1 }", "[1", "2 primes, not 3", "bound 0"),
         ("ctidh a { primes = [3, 5, 7] batches = [3, 0] bounds = 1 }", "0", "out of range", "1 to 3"),

@@ -13,6 +13,7 @@ from .spec import Printed, Spec
 
 MAX_DEGREE_BITS = 16
 MAX_BOUND = 127  # an exponent is an int8_t
+MAX_BATCH_SPREAD = 4096
 
 _COFACTOR_TRIES = 2000
 
@@ -64,7 +65,7 @@ class BatchedSpec(ActionSpec):
     @classmethod
     def checked(cls, settings: Settings, complete: bool) -> Self:
         primes, cofactor, cofactor_text = check_field(settings)
-        return cls(
+        spec = cls(
             settings.name,
             primes,
             cofactor,
@@ -75,6 +76,14 @@ class BatchedSpec(ActionSpec):
             costs=settings.costs(),
             position=settings.position,
         )
+        for span, bound in zip(spec.spans, spec.bounds, strict=False):
+            least, most = primes[span[0]], primes[span[-1]]
+            if bound and most - least > MAX_BATCH_SPREAD:
+                hint = (
+                    f"each step costs as much as the larger: keep a batch's primes within {MAX_BATCH_SPREAD}"
+                )
+                raise settings.error("batches", f"{least} and {most} are too far apart for one batch", hint)
+        return spec
 
 
 def check_field(settings: Settings) -> tuple[tuple[int, ...], int, str]:
