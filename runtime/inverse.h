@@ -1,7 +1,7 @@
 /* Constant-time inversion by Bernstein and Yang's division steps, starting at delta = 1/2. */
 #ifdef __SIZEOF_INT128__
 __extension__ typedef __int128 rt_gcd_wide;
-#define RT_GCD_RADIX 62
+#define RT_GCD_RADIX 60
 #else
 typedef int64_t rt_gcd_wide;
 #define RT_GCD_RADIX 30
@@ -14,9 +14,12 @@ typedef int64_t rt_gcd_wide;
 typedef int64_t rt_gcd_matrix[2][2];
 typedef int64_t rt_gcd_pair[2][RT_GCD_LIMBS]; /* only the top limbs are signed */
 
-/* For square.h. Bit 1 of `flips` is what the low bits of f and g do to their Jacobi symbol.
- * `crossings` counts the changes of sign of matrix[0][1]. */
-typedef struct { rt_word flips, crossings; } rt_gcd_trace;
+/* For square.h. Bit 1 of `flips` is what the low bits of f and g do to their Jacobi symbol. The matrix's first row
+ * only ever turns one way, and by less than half a turn in a step: `half_turns` counts the whole halves. */
+typedef struct { rt_word flips, half_turns; } rt_gcd_trace;
+
+/* How often a linear form of that row has changed sign: once in each half turn, and perhaps once more. */
+RT_INLINE rt_word rt_gcd_sign_changes(rt_word half_turns, rt_word changed) { return half_turns + ((half_turns ^ changed) & 1); }
 
 /* (f, g) = (p, x) */
 RT_FUNCTION void rt_gcd_start(rt_gcd_pair pair, const rt_int *x) {
@@ -27,26 +30,37 @@ RT_FUNCTION void rt_gcd_start(rt_gcd_pair pair, const rt_int *x) {
   }
 }
 
-/* Takes RT_GCD_RADIX steps on the low bits of the pair (f, g). `lead` is -2 delta, and is returned. */
-RT_INLINE rt_word rt_gcd_steps(rt_gcd_matrix matrix, rt_gcd_trace *trace, rt_word lead, rt_gcd_pair pair) {
-  rt_word f = (rt_word)pair[0][0] | (rt_word)pair[0][1] << RT_GCD_RADIX;
-  rt_word g = (rt_word)pair[1][0] | (rt_word)pair[1][1] << RT_GCD_RADIX;
-  rt_word ff = 1, fg = 0, gf = 0, gg = 1, swaps = 0, halvings = 0, crossings = 0;
-  for (int i = 0; i < RT_GCD_RADIX; i++) {
-    const rt_word ahead = rt_mask(lead >> 63), odd = rt_mask(g & 1), swap = ahead & odd, old_f = f, old_fg = fg;
-    g += ((f ^ ahead) - ahead) & odd;
-    gf += ((ff ^ ahead) - ahead) & odd;
-    gg += ((fg ^ ahead) - ahead) & odd;
-    f += g & swap; /* after a swap g holds g - f, so f becomes the old g */
-    ff = 2 * (ff + (gf & swap));
-    fg = 2 * (fg + (gg & swap));
-    g >>= 1;
-    lead = (lead ^ swap) - swap - 2;
-    swaps ^= ~old_f & f, halvings ^= f, crossings += (old_fg ^ fg) >> 63;
+/* Takes 30 steps on the low bits of f and g. `lead` is -delta - 1/2, and is returned.
+ * Each row of the matrix is one word, with its second entry in the high half. */
+RT_INLINE rt_word rt_gcd_short_steps(rt_gcd_matrix matrix, rt_gcd_trace *trace, rt_word lead, rt_word *low) {
+  rt_word f = low[0], g = low[1], rows[2] = {1, (rt_word)1 << 32}, swaps = 0, halvings = 0, half_turns = 0;
+  _Pragma("GCC unroll 5") for (int i = 0; i < 30; i++) {
+    const rt_word ahead = rt_mask(lead >> 63), odd = rt_mask(g & 1), swap = ahead & odd;
+    const rt_word change = (f ^ g) & swap, row_change = (rows[0] ^ rows[1]) & swap;
+    g = (g + (((f ^ ahead) - ahead) & odd)) >> 1;
+    rows[1] += ((rows[0] ^ ahead) - ahead) & odd;
+    f ^= change;
+    rows[0] = 2 * (rows[0] ^ row_change);
+    lead = (lead ^ swap) - 1;
+    swaps ^= change & f, halvings ^= f, half_turns += row_change >> 63;
   }
-  matrix[0][0] = (int64_t)ff, matrix[0][1] = (int64_t)fg;
-  matrix[1][0] = (int64_t)gf, matrix[1][1] = (int64_t)gg;
-  if (trace) *trace = (rt_gcd_trace){swaps ^ halvings ^ halvings >> 1, crossings};
+  for (int k = 0; k < 2; k++) matrix[k][0] = (int32_t)rows[k], matrix[k][1] = ((int64_t)rows[k] - matrix[k][0]) >> 32;
+  low[0] = f, low[1] = g;
+  trace->flips ^= swaps ^ halvings ^ halvings >> 1, trace->half_turns += half_turns;
+  return lead;
+}
+
+/* The same for RT_GCD_RADIX steps on the pair (f, g). */
+RT_INLINE rt_word rt_gcd_steps(rt_gcd_matrix matrix, rt_gcd_trace *trace, rt_word lead, rt_gcd_pair pair) {
+  rt_word low[2];
+  rt_gcd_matrix first, second;
+  for (int k = 0; k < 2; k++) low[k] = (rt_word)pair[k][0] | (rt_word)pair[k][1] << RT_GCD_RADIX;
+  *trace = (rt_gcd_trace){0, 0};
+  if (RT_GCD_RADIX == 30) return rt_gcd_short_steps(matrix, trace, lead, low);
+  lead = rt_gcd_short_steps(second, trace, rt_gcd_short_steps(first, trace, lead, low), low);
+  RT_UNROLL for (int k = 0; k < 4; k++) matrix[k / 2][k % 2] = second[k / 2][0] * first[0][k % 2] + second[k / 2][1] * first[1][k % 2];
+  const rt_word turned = ((rt_word)matrix[0][1] - ((rt_word)matrix[0][0] >> 63)) >> 63;
+  trace->half_turns = rt_gcd_sign_changes(trace->half_turns, turned);
   return lead;
 }
 
@@ -84,7 +98,8 @@ RT_FUNCTION void rt_invert(rt_int *x) {
   rt_word lead = ~(rt_word)0;
   RT_ROLL for (int done = 0; done < RT_GCD_STEPS; done += RT_GCD_RADIX) {
     rt_gcd_matrix matrix;
-    lead = rt_gcd_steps(matrix, NULL, lead, remainders);
+    rt_gcd_trace unused;
+    lead = rt_gcd_steps(matrix, &unused, lead, remainders);
     rt_gcd_update(remainders, matrix, NULL);
     rt_gcd_update(cofactors, matrix, p);
   }

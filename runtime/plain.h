@@ -15,7 +15,7 @@ RT_INLINE rt_word rt_sign_mask(const rt_int *a) { return rt_mask(a->word[RT_WORD
 
 RT_INLINE void rt_and(rt_int *r, const rt_word *a, rt_word mask) { RT_AND(r->word, a, mask, RT_WORDS); }
 
-/* t[0..RT_WORDS) += x * b; returns the word above. For integers longer than montgomery.h takes. */
+/* t[0..RT_WORDS) += x * b; returns the word above. For the spare word that montgomery.h may leave out. */
 RT_FUNCTION rt_word rt_add_row(rt_word *t, rt_word x, const rt_word *b) {
   rt_word carry = 0;
   for (int i = 0; i < RT_WORDS; i++) t[i] = rt_multiply_add(x, b[i], t[i], &carry);
@@ -24,12 +24,13 @@ RT_FUNCTION rt_word rt_add_row(rt_word *t, rt_word x, const rt_word *b) {
 
 RT_FUNCTION void rt_product(rt_long *t, const rt_int *a, const rt_int *b) {
   rt_word *high = t->word + RT_WORDS;
-  if (RT_DIGITS == RT_WORDS) {
-    rt_unsigned_product(t->word, a->word, b->word);
-  } else {
-    memset(t, 0, sizeof *t);
-    RT_ROLL for (int i = 0; i < RT_WORDS; i++) high[i] = rt_add_row(t->word + i, a->word[i], b->word);
-  }
+  rt_unsigned_product(t->word, a->word, b->word);
+#if RT_DIGITS < RT_WORDS
+  rt_int lower = *a;
+  lower.word[RT_DIGITS] = t->word[2 * RT_DIGITS] = 0;
+  high[RT_DIGITS] = rt_add_row(t->word + RT_DIGITS, a->word[RT_DIGITS], b->word);
+  high[RT_DIGITS] += rt_add_row(t->word + RT_DIGITS, b->word[RT_DIGITS], lower.word);
+#endif
   /* That read a negative factor as itself plus R. */
   rt_int excess;
   rt_and(&excess, b->word, rt_sign_mask(a));
@@ -40,12 +41,15 @@ RT_FUNCTION void rt_product(rt_long *t, const rt_int *a, const rt_int *b) {
 
 /* r = t / R mod p, between t / R and t / R + p. Destroys t. */
 RT_FUNCTION void rt_reduce(rt_int *r, rt_long *t) {
-  if (RT_DIGITS == RT_WORDS) {
-    rt_unsigned_reduce(r->word, t->word);
-  } else {
-    RT_ROLL for (int i = 0; i < RT_WORDS; i++) r->word[i] = rt_add_row(t->word + i, t->word[i] * RT_NEGATED_INVERSE, rt_p);
-    RT_ADD(r->word, r->word, t->word + RT_WORDS, RT_WORDS);
-  }
+#if RT_DIGITS < RT_WORDS
+  /* The spare digit goes first. What its row carries waits until the others are done. */
+  rt_int late = rt_zero;
+  late.word[0] = rt_add_row(t->word, t->word[0] * RT_NEGATED_INVERSE, rt_p);
+  r->word[RT_DIGITS] = t->word[2 * RT_WORDS - 1] + rt_unsigned_reduce(r->word, t->word + 1);
+  rt_add(r, r, &late);
+#else
+  rt_unsigned_reduce(r->word, t->word);
+#endif
 }
 
 /* r = a * b / R mod p. */

@@ -13,11 +13,9 @@ RT_FUNCTION rt_word rt_element_is_square(const rt_element *x) {
     rt_gcd_trace trace;
     lead = rt_gcd_steps(matrix, &trace, lead, pair);
     rt_gcd_update(pair, matrix, NULL);
-    /* The symbol also flips whenever f turns negative, which its low bits cannot show. But the matrix's first row
-     * only ever turns one way, so f changes sign as often as the row's second entry does, or once more. */
+    /* The symbol also flips whenever f turns negative, which its low bits cannot show. */
     const rt_word now = (rt_word)pair[0][RT_GCD_LIMBS - 1] >> 63;
-    const rt_word changes = trace.crossings + ((trace.crossings ^ negative ^ now) & 1);
-    flips ^= trace.flips ^ (changes + now - negative);
+    flips ^= trace.flips ^ (rt_gcd_sign_changes(trace.half_turns, negative ^ now) + now - negative);
     negative = now;
   }
   return ~rt_mask(flips >> 1 & 1) & ~rt_is_zero(&value);

@@ -124,7 +124,7 @@ def test_inverses(field):
 
 
 def test_squares_are_told_from_other_elements_and_from_zero(field):
-    for x in field.elements(200 if field.p < 2**1000 else 4):
+    for x in field.elements(300) if field.p < 2**1000 else field.elements(4)[-10:]:
         assert field.solve("is_square", x)[0] == field.is_square(x)
 
 

@@ -15,6 +15,7 @@ _MOST_HALVINGS = 5
 _SHORT_LEAVES = range(6, 13)  # where halving may stop
 _MOST_FRAME_BYTES = 28 * 1024  # for a single instance, unless the leanest layouts need more
 _MOST_COLUMN_PRODUCTS = 330  # in a reduction by columns, which is one run of code
+_MOST_COLUMN_LIMBS = 48
 _LONG_BASE = 8  # limbs; with fewer, a strip only waits for its carries
 _AMPLE_BITS = 28  # more room than this above p helps no program
 
@@ -39,7 +40,7 @@ def _layouts(modulus: Modulus, radix: int, shape: Shape) -> Iterator[Avx2]:
                 layout = Avx2(modulus, radix, limbs, digits, blocks, shape, halvings)
                 if blocks > count and not shape.batched and layout.step_frame_bytes > _MOST_FRAME_BYTES:
                     continue
-                short = layout.reduction_products <= _MOST_COLUMN_PRODUCTS
+                short = layout.reduction_products <= _MOST_COLUMN_PRODUCTS and limbs <= _MOST_COLUMN_LIMBS
                 if short and (count == 1 or layout.zero_limbs):
                     yield layout
                 if count == 1 and digits % 2 == 0 and not (short and len(layout.base_limbs[0]) < _LONG_BASE):
