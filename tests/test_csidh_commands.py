@@ -3,6 +3,7 @@
 import json
 from collections import Counter
 from dataclasses import replace
+from functools import cache
 from math import log2
 from pathlib import Path
 from random import Random
@@ -25,6 +26,9 @@ from isogc.tools.csidh_oracle import action
 PRIMES = [3, 5, 7, 11, 13, 17, 19, 23]
 TOY = f"csidh toy {{\n  primes = {PRIMES}\n  cofactor = 20\n  vector = 1\n}}\n"
 
+# Hutchinson et al.: the bits of their bounds, and M + 0.8 S from their Table 2, which includes a validation.
+PAPER = {"two_point": (256.075, 632_444 + 0.8 * 209_310), "one_point": (255.959, 905_200 + 0.8 * 312_483)}
+
 
 @pytest.fixture(autouse=True)
 def in_a_directory_with_the_toy_spec(tmp_path, monkeypatch):
@@ -43,16 +47,17 @@ def isogc(capsys):
     return run
 
 
+@cache
 def scalar_plan(spec):
     return priced(Csidh, replace(spec, vector=1), Scalar).planned()
 
 
-def counted(spec, planned, seed):
+def counted(spec, planned, entry, seed):
     """M and S of one action in the interpreter, whose result must be right."""
     key = random_key(spec, Random(seed))
     buffers = {"a": [(0, 0)], "a_out": [None], "exponents": [e & 255 for e in key], "seed": seed.to_bytes(32)}
     machine = Machine(planned.target.program, Field(spec.p, 1), [buffers])
-    assert machine.run("action") == [0] and buffers["a_out"] == [(action(spec, 0, key), 0)]
+    assert machine.run(entry) == [0] and buffers["a_out"] == [(action(spec, 0, key), 0)]
     counts = Counter()
     for (name, _), calls in machine.calls.items():
         for product in planned.target.kernels[name].kernel.products:
@@ -60,18 +65,27 @@ def counted(spec, planned, seed):
     return counts
 
 
-@pytest.mark.parametrize(
-    ("style", "bits", "paper"),
-    [("two_point", 256.075, 632_444 + 0.8 * 209_310), ("one_point", 255.959, 905_200 + 0.8 * 312_483)],
-)
-def test_csidh512_takes_fewer_products_than_the_paper(style, bits, paper):
-    """Table 2 of Hutchinson et al., which includes a validation. The bits are those of their bounds."""
-    spec = preset(f"csidh512_{style}")
+@pytest.mark.parametrize("style", PAPER)
+def test_csidh512_is_expected_to_take_fewer_products_than_the_paper(style):
+    spec, (bits, products) = preset(f"csidh512_{style}"), PAPER[style]
     assert log2(key_count(spec)) >= bits
-    planned = scalar_plan(spec)
-    counts = counted(spec, planned, seed=1)
-    assert counts["M"] + 0.8 * counts["S"] < 0.7 * paper
+    expected = scalar_plan(spec).expected
+    assert expected["M"] + 0.8 * expected["S"] < 0.7 * products
+
+
+def test_a_run_of_csidh512_takes_the_expected_products():
+    spec = preset("csidh512_two_point")
+    counts = counted(spec, planned := scalar_plan(spec), "action", seed=1)
+    assert counts["M"] + 0.8 * counts["S"] < 0.7 * PAPER["two_point"][1]
     assert counts == pytest.approx({kind: planned.expected[kind] for kind in "MS"}, rel=0.06)
+
+
+@pytest.mark.parametrize("style", STYLES)
+def test_runs_of_a_toy_take_the_expected_products(style):
+    spec = block(f"csidh toy {{ primes = {PRIMES}  cofactor = 20  bounds = 4  style = {style} }}")
+    planned, runs = scalar_plan(spec), 10
+    counts = sum((counted(spec, planned, "action_validated", seed) for seed in range(runs)), Counter())
+    assert counts == pytest.approx({kind: runs * planned.expected[kind] for kind in "MS"}, rel=0.1)
 
 
 def test_the_tuned_key_spaces_are_frozen():
@@ -100,7 +114,7 @@ def test_plan_compares_batch_methods(isogc):
 def test_costs_steer_the_strategies(isogc):
     def kept(costs):
         plan = isogc(f"plan toy.isog --set bounds=2 --set costs.mul=10 --set costs.eval={costs} --json")
-        return sum(sum(each["kept"]) for passes in plan["rounds"] for each in passes)
+        return sum(sum(each["kept"]) for each in plan["sweep"])
 
     assert kept("0.1") > kept("10") > kept("1000")
 
