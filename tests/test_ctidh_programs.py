@@ -33,16 +33,18 @@ SEEDED = block("dctidh seeded { primes = [3, 5, 7, 11]  cofactor = 48  batches =
 LOOSE = block("dctidh loose { primes = [3, 5]  cofactor = 16  batches = [2]  bounds = [1] }")
 SMALL = block("dctidh small { primes = [3, 5, 7]  batches = [3]  bounds = [2] }")
 
-SHAPES = [(1, False), (2, False), (4, False), (1, True)]
+# Ways, whether it is a batch, and tasks.
+SHAPES = [(1, False), (2, False), (4, False), (1, True), (2, False, 2)]
 
 
-def scheme_of(spec, ways, batched):
-    return (Ctidh if spec.kind == "ctidh" else Dctidh)(spec, ways, batched, most_kept=2)
+def scheme_of(spec, ways, batched, tasks=1):
+    kind = Ctidh if spec.kind == "ctidh" else Dctidh
+    return kind(spec, ways, batched, most_kept=2, tasks=tasks, parts_twins=tasks > 1)
 
 
 @cache
-def program(spec, ways, batched):
-    scheme = scheme_of(spec, ways, batched)
+def program(spec, ways, batched, tasks=1):
+    scheme = scheme_of(spec, ways, batched, tasks)
     units = tuple(Unit(*pair, 0, 10, (20, 25, 30)) for pair in zip(scheme.turns, scheme.odds, strict=True))
     return scheme.program(scheme.plan(Prices(units, 100, 8 if batched else 1), METHODS).rounds)
 
@@ -156,7 +158,7 @@ def test_dctidh_validation_of_every_curve(spec, shape):
     assert run(spec, shape, "validate", calls) == [verdict(spec, *key) for key in keys]
 
 
-@pytest.mark.parametrize("shape", [(2, False), (1, True)])
+@pytest.mark.parametrize("shape", [(2, False), (1, True), (1, False, 2), (4, False, 2)])
 def test_dctidh_validation_of_seeds(shape):
     curves = 0, action(SEEDED, 0, (1, 0, 0, 0))
     keys = [(a, u) for a in curves for u in (*range(24), SEEDED.p - 1, SEEDED.p, *range(2**64 - 10, 2**64))]

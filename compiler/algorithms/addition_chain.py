@@ -34,11 +34,6 @@ def chain_code(n: int) -> int:
     return sum((now[0] == then[0]) << i for i, (now, then) in enumerate(pairwise(differential_chain(n))))
 
 
-def differences(n: int) -> set[int]:
-    """The chain for n fails on a point whose order divides one of these."""
-    return {b - a for a, b in differential_chain(n)}
-
-
 def multiply_by(n: int, target: Cell, source: Cell, curve: Cell) -> tuple[Statement, ...]:
     """target = [n]source, or (0 : 0) if a difference on the way is infinity or (0, 0)."""
     cells = {1: source, 2: Cell("link_0")}

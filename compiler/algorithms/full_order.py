@@ -6,20 +6,30 @@ from functools import cached_property
 from itertools import accumulate
 from typing import NamedTuple
 
-from ..formulas import pairs
-from ..ir.numbers import Integers, Secret, Var, equal
+from ..ir.numbers import Integers, Secret, Var, choose, less
 from ..ir.program import Procedure
-from ..ir.statements import Call, Declassify, Fetch, If, Loop, Set, Statement, Test, While, apply
-from ..ir.trace import trace
+from ..ir.statements import (
+    Call,
+    Cell,
+    Copy,
+    Declassify,
+    Fetch,
+    Fork,
+    Loop,
+    Set,
+    Statement,
+    Test,
+    While,
+)
 from .addition_chain import differential_chain
+from .isogeny import CURVE
 from .multiples import ZERO_AND_ONE, Multiples
-from .twins import LINK, POINT
+from .twins import LINK
 
 FULL = Secret("full")
-CHECK_ORDERS = Call("check_orders")
 
 _ZERO = Secret("zero")
-_LEAST_RARE_PRIME = 100
+_HANDED = Cell("order_check", scope="common")  # the twins, their curve, and each task's answer
 
 
 class _Edge(NamedTuple):
@@ -33,21 +43,22 @@ class _Edge(NamedTuple):
 
 @dataclass(frozen=True)
 class FullOrder:
-    """CHECK_ORDERS takes twins at point[0] whose cofactor is cleared, and sets FULL.
+    """`check` takes twins at point[0] whose cofactor is cleared, and sets FULL.
 
-    If that is set, it leaves them multiplied by all primes but the last. A point of full order never breaks
-    an addition chain, since its order is a multiple of the chain's prime.
+    If that is set, it leaves there the curve's point times all primes but the last. A point of full order
+    never breaks an addition chain, since its order is a multiple of the chain's prime.
     """
 
     multiples: Multiples
 
+    sizes = ((_HANDED.name, 5),)
+
+    def check(self, forked: bool = False) -> Call:
+        """Forked, each half of the tree is a task."""
+        return Call("check_halves") if forked else Call("check_leaves", (0, len(self._leaves)))
+
     @property
     def cells(self) -> int:
-        return self._witness + self.multiples.stride
-
-    @cached_property
-    def _witness(self) -> int:
-        """The slot whose Z is the product of the leaves' Z."""
         return (max(edge.level for edges in self._leaves for edge in edges) + 1) * self.multiples.stride
 
     @cached_property
@@ -69,7 +80,16 @@ class FullOrder:
 
     @property
     def procedures(self) -> tuple[Procedure, ...]:
-        multiples, stride, primes = self.multiples, self.multiples.stride, self.multiples.primes
+        return (
+            Procedure(
+                "check_leaves", "Whether both twins have these primes.", ("leaf", "stop"), self._walk()
+            ),
+            Procedure("check_half", "Hands back a point that is finite if so.", ("task",), self._half()),
+            Procedure("check_halves", "Whether both twins have all primes.", (), self._halves()),
+        )
+
+    def _walk(self) -> tuple[Statement, ...]:
+        multiples, stride = self.multiples, self.multiples.stride
         leaf, edge, hopeful, k = map(Var, ("leaf", "edge", "hopeful", "k"))
         edges = [each for edges in self._leaves for each in edges]
         level, source, first, stop = (
@@ -78,35 +98,42 @@ class FullOrder:
         )
         starts = Integers("tree_starts", tuple(accumulate(map(len, self._leaves), initial=0)))
         levels = Integers("leaf_levels", tuple(edges[-1].level for edges in self._leaves))
-        checks = Integers(
-            "leaf_checks", tuple(int(ell < _LEAST_RARE_PRIME or ell == primes[-1]) for ell in primes)
-        )
         follow = (
             multiples.begin(level * stride, source * stride, twins=1),
             Loop("k", first, stop, (multiples.times(k, guarded=0),)),
         )
-        witness, reached = POINT[self._witness + k], POINT[levels[leaf] * stride + k]
-        note = apply(trace(pairs.product), witness, witness, reached, width=multiples.width)
-        test = (
-            *multiples.pick(LINK[0], self._witness, k),
-            Test(_ZERO, LINK[0], 1),
-            Set(FULL, FULL & 1 - _ZERO),
-        )
         turn = (
             Loop("edge", starts[leaf], starts[leaf + 1], follow),
-            Loop("k", 0, stride, (note,)),
-            If(checks[leaf], (Loop("k", 0, 2, test), Declassify(hopeful, FULL, usually=1))),
+            Loop("k", 0, 2, (*multiples.pick(LINK[0], levels[leaf] * stride, k), *_require_finite(LINK[0]))),
+            Declassify(hopeful, FULL, usually=1),
             Set(leaf, leaf + 1),
         )
-        body: tuple[Statement, ...] = (
-            Loop("k", 0, stride, (Fetch(witness, ZERO_AND_ONE, 1, 1),)),
-            Set(FULL, 1),
-            Set(leaf, 0),
-            Set(hopeful, 1),
-            While(hopeful * (1 - equal(leaf, len(primes))), turn),
-        )
+        return Set(FULL, 1), Set(hopeful, 1), While(hopeful * less(leaf, Var("stop")), turn)
+
+    def _half(self) -> tuple[Statement, ...]:
+        multiples, task, split = self.multiples, Var("task"), self._leaves[0][0].first
         return (
-            Procedure(
-                CHECK_ORDERS.procedure, "Whether no prime is missing from the twins' orders.", (), body
-            ),
+            Copy(CURVE, _HANDED[2]),
+            *multiples.fill(0, _HANDED[0]),
+            *multiples.put(0, _HANDED[1], 1),
+            Call("check_leaves", (task * split, choose(task, len(self._leaves), split))),
+            *multiples.pick(LINK[0], 0, 0),
+            Fetch(LINK[1], ZERO_AND_ONE, 1, 0),
+            Copy(LINK[1], LINK[0], FULL),
+            Copy(_HANDED[task + 3], LINK[1]),
         )
+
+    def _halves(self) -> tuple[Statement, ...]:
+        return (
+            *(s for side in (0, 1) for s in self.multiples.pick(_HANDED[side], 0, side)),
+            Copy(_HANDED[2], CURVE),
+            Fork(2, Call("check_half")),
+            Copy(CURVE, _HANDED[2]),
+            *self.multiples.fill(0, _HANDED[4]),
+            Set(FULL, 1),
+            Loop("k", 3, 5, _require_finite(_HANDED[Var("k")])),
+        )
+
+
+def _require_finite(point: Cell) -> tuple[Statement, ...]:
+    return Test(_ZERO, point, 1), Set(FULL, FULL & 1 - _ZERO)

@@ -12,7 +12,7 @@ from operator import mul
 from ..ir.numbers import Integers, Number, Public, Secret, Var, choose, equal, less, minimum
 from ..ir.program import Procedure
 from ..ir.statements import Call, Cell, Copy, Elements, Fetch, If, Loop, Set, Statement, Swap, apply
-from .addition_chain import ADD, DOUBLE, differences
+from .addition_chain import ADD, DOUBLE
 from .isogeny import CURVE
 from .ladder import ladder_step
 from .prime_chains import SPARED, chain_procedures, scan
@@ -40,7 +40,7 @@ class Multiples(Twins):
         return Call("begin_multiple", (to, source, twins))
 
     def times(self, index: Number, guarded: Number = 1) -> Call:
-        """Unless guarded, a point whose order has only the primes of `hazards` may become infinity."""
+        """Unless guarded, a point whose order is below half the prime may become infinity."""
         return Call("times_prime", (index, guarded))
 
     def times_in_turn(self, index: Number) -> Call:
@@ -61,9 +61,6 @@ class Multiples(Twins):
 
     def end(self) -> Call:
         return Call("end_multiple")
-
-    def hazards(self, index: int) -> set[int]:
-        return {ell for d in differences(self.primes[index]) for ell in self.primes if d % ell == 0}
 
     @cached_property
     def table(self) -> Integers:

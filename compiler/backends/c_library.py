@@ -48,6 +48,7 @@ class Assembly:
     sources: tuple[str, ...] = ()
     batches: bool = False  # whether it has _batch functions, even if no backend has code for them
     scheme_frames: int = 0  # the stack that the templates' own functions use
+    lean: bool = False  # whether an optimised call reserves only `optimised_frames`
     scheme_work: int = 0  # what they keep in the work space
 
     @cached_property

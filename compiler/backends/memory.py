@@ -62,9 +62,8 @@ def memory_needed(targets: Sequence[Target], cores: int) -> Memory:
 def _optimised_frames(target: Target) -> int:
     """A kernel's rows and a step's frame, below a procedure's own: the rows that it joins, and its sum."""
     layout, program = target.layout, target.program
-    rows = max(
-        len(packed.steps) + len(packed.outputs) * (layout.vector == 1) for packed in target.kernels.values()
-    )
+    rows = max(len(packed.steps) for packed in target.kernels.values())
+    rows += 3 * layout.rows_are_factors  # other factors count in the step's frame
     rows += max((len(s.apply.inputs) for s in program.statements() if isinstance(s, Each)), default=0)
     bodies = (
         each.body

@@ -45,7 +45,7 @@ def action_library(spec: ActionSpec, keys: Keys, codes: Sequence[Code], backends
     words = codes[-1].single.layout
     # A batch that works in place keeps a group's results aside.
     frames = _FRAME_BYTES + 8 * words.fp_bytes
-    assembly = Assembly(spec, codes, ("random.h",), batches=True, scheme_frames=frames)
+    assembly = Assembly(spec, codes, ("random.h",), batches=True, scheme_frames=frames, lean=True)
     call_stack_bytes = assembly.memory.optimised_stack + frames
     values = {
         "spec": spec,

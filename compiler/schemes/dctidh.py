@@ -57,7 +57,7 @@ class Dctidh(SecretPrimes):
 
     @cached_property
     def seeds(self) -> Seeds:
-        return Seeds(self.spec, self.multiples)
+        return Seeds(self.spec, self.multiples, self.parts_twins)
 
     @property
     def sizes(self) -> tuple[tuple[str, int], ...]:

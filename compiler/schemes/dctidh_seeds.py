@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from functools import cached_property
 from math import prod
 
-from ..algorithms.full_order import CHECK_ORDERS, FULL, FullOrder
+from ..algorithms.full_order import FULL, FullOrder
 from ..algorithms.multiples import ZERO_AND_ONE, Multiples
 from ..algorithms.sampling import PARAMETER, Sampling
 from ..algorithms.twins import LINK, POINT
@@ -33,8 +33,9 @@ def _seed_byte(index: Number) -> Secret:
 class Seeds:
     spec: ActionSpec
     multiples: Multiples
+    forked: bool  # whether validation takes two cores; most seeds in a search fail too soon for that
 
-    sizes = (("seed_byte", SEED_BYTES),)
+    sizes = (("seed_byte", SEED_BYTES), *FullOrder.sizes)
 
     @cached_property
     def orders(self) -> FullOrder:
@@ -60,7 +61,8 @@ class Seeds:
         attempt = (
             Set(_seed_byte(0), seed % 256),
             Set(_seed_byte(1), seed // 256),
-            Call("check_seed"),
+            Call("odd_twins"),
+            self.orders.check(),
             Declassify(failed, 1 - FULL, usually=0),
             Set(seed, seed + 1),
         )
@@ -93,11 +95,11 @@ class Seeds:
             Loop("i", 0, 8 * SEED_BYTES, take_bit, downwards=True),
             Sampling(self.spec.p, multiples).map(0),
         )
-        check = *self.twins(), multiples.begin(0, 0, twins=1), multiples.times_cofactor(), CHECK_ORDERS
+        odd = *self.twins(), multiples.begin(0, 0, twins=1), multiples.times_cofactor()
         return (
             *self.orders.procedures,
             Procedure("seeded_twins", "The twins that the seed names.", (), twins),
-            Procedure("check_seed", "Whether they have full order.", (), check),
+            Procedure("odd_twins", "Those times the cofactor.", (), odd),
             Procedure("check_public_key", "Requires a valid curve and seed.", (), self._public_key_check()),
         )
 
@@ -114,4 +116,4 @@ class Seeds:
                 Declassify(doubtful, 1 - (FULL & _PROVEN & 1 - _ZERO), usually=0),
                 If(doubtful, curve, self._validation.orbit()),
             )
-        return Call("check_seed"), *curve, Require(FULL, Failure.SEED)
+        return Call("odd_twins"), self.orders.check(self.forked), *curve, Require(FULL, Failure.SEED)
