@@ -17,6 +17,7 @@ class Tallies:
     def __init__(self, program: Program) -> None:
         self.program = program
         self.known: dict[ir.Call, Tally] = {}
+        self.alike: dict[int, tuple[ir.Loop, bool]] = {}
         self.publics: dict[tuple[str, int], int] = {}
 
     def of(self, *body: ir.Statement) -> Tally:
@@ -65,7 +66,7 @@ class Tallies:
                         self._call(ir.Call(name, (task, *map(value, arguments))), calls, times)
                 case ir.Loop(counter, start, stop, inner, downwards):
                     turns = range(value(start), value(stop))[:: 1 - 2 * downwards]
-                    alike = not self._steers(counter, inner)
+                    alike = self._turns_are_alike(statement)
                     for variables[counter] in turns[:1] if alike else turns:
                         self._visit(inner, variables, calls, times * len(turns) if alike else times)
                 case ir.Each(_, start, stop, apply):
@@ -95,6 +96,12 @@ class Tallies:
             self._visit(callee.body, variables, self.known[call], 1)
         for key, count in self.known[call].items():
             calls[key] += times * count
+
+    def _turns_are_alike(self, loop: ir.Loop) -> bool:
+        # By identity, since hashing a body costs as much as walking it. Keeping the loop keeps its id its own.
+        if id(loop) not in self.alike:
+            self.alike[id(loop)] = loop, not self._steers(loop.counter, loop.body)
+        return self.alike[id(loop)][1]
 
     def _steers(self, counter: str, body: tuple[ir.Statement, ...]) -> bool:
         """Whether the turns of a loop may differ in their work."""
