@@ -60,14 +60,13 @@ def test_some_layout_holds_a_program_at_any_size(bits, shape):
 
 @pytest.mark.parametrize("p", [CSIDH_512, DCTIDH, 2**521 - 1, 2**255 - 19])
 @pytest.mark.parametrize("radix", [29, 26])
-def test_tiles_and_centring_are_multiples_of_p(p, radix):
+def test_tiles_hold_a_multiple_of_p_plus_one(p, radix):
     limbs = p.bit_length() // radix + 1
     strips = Strips(p, radix, limbs, limbs + limbs % 2)
     table = strips.tables[0]
     base = table[:2] + [x for m in range(3, len(table), 3) for x in (table[m], table[m] + table[m + 2])]
     assert sum(limb << radix * (2 * strips.lag + j) for j, limb in enumerate(base)) % p == 1
     assert all(table[m] + table[m + 1] == base[2 * m // 3 - 1] for m in range(3, len(table), 3))
-    assert sum(column << radix * j for j, column in enumerate(strips.centring_columns())) % p == 0
 
 
 @pytest.mark.parametrize("size", [1, 2, 3])

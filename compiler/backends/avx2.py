@@ -104,6 +104,9 @@ class Avx2(Layout):
     def multiplies(self, square: bool, ways: int, slots: int) -> int:
         return self._leaf_products(square) + self._pieces * self.reduction_products
 
+    def useful_lanes(self, square: bool, ways: int, slots: int) -> int:
+        return super().useful_lanes(square, ways, slots) * min(ways, self.ways) // self.ways
+
     def term_multiplies(self, ways: int, slots: int) -> int:
         return self._leaf_products(False) * (slots if self.shape.batched else 1)
 
@@ -235,16 +238,15 @@ class Avx2(Layout):
         yield Table("be_masks", "int64_t", masks, "a digit, half of one, -1 / p, and p's low limbs", lanes=4)
         if self.by_strips:
             yield from self.strips.constants()
-            centrings = [self.strips.centring_columns()]
-        else:
-            yield Define("BE_CUTS_CARRIES", int(self._cuts_carries))
-            yield Table("be_base", "int64_t", [limb for row in self.base_limbs for limb in row], lanes=4)
-            centrings = list(map(self.centring_columns, self.modulus.bases))
-        yield Table("be_offset", "uint64_t", [x for row in centrings for x in self._offsets(row)], lanes=4)
+            return
+        yield Define("BE_CUTS_CARRIES", int(self._cuts_carries))
+        yield Table("be_base", "int64_t", [limb for row in self.base_limbs for limb in row], lanes=4)
+        offsets = [x for base in self.modulus.bases for x in self._offsets(base)]
+        yield Table("be_offset", "uint64_t", offsets, lanes=4)
 
-    def _offsets(self, centring: list[int]) -> Iterator[int]:
+    def _offsets(self, base: int) -> Iterator[int]:
         """Adds 2^63 to each column but the last, and takes back what the column before carried of it."""
         last = self.digits + self.limbs - 1
-        for j, column in enumerate(centring):
+        for j, column in enumerate(self.centring_columns(base)):
             lift = (j < last) * (1 << 63) - (j > 0) * (1 << 63 - self.radix)
             yield (column + lift + (self.digits <= j < last) * (1 << self.radix - 1)) % (1 << 64)

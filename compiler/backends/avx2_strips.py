@@ -87,20 +87,14 @@ class Strips:
 
     @property
     def largest_column(self) -> int:
-        """Digits are not negative, so limbs of unlike signs never add up."""
+        """Most digits are not negative, so limbs of unlike signs do not add up. Two at the top may be."""
         signed = (sum(max(sign * limb, 0) for limb in self.base) for sign in (1, -1))
-        return max(signed) + 2 * max(map(abs, self.p_limbs)) * self.scales_last_pair << self.radix
+        return max(signed) + 3 * max(map(abs, self.base + self.p_limbs)) << self.radix
 
     @property
     def spread(self) -> int:
         """How much further than p / 2 the multiple can take a centred result."""
         return (abs(self.multiple) * self.p >> 2 * self.radix + 1) + 1 if self.scales_last_pair else 0
-
-    def centring_columns(self) -> list[int]:
-        """Takes half of its range from each part of the quotient."""
-        low = (self.multiple << self.radix * (self.digits - 2)) // 2 * self.scales_last_pair
-        halves = low + (1 << self.radix * self.digits - 1)
-        return centred_limbs(-halves * self.p, self.radix, self.digits + self.limbs)
 
     def constants(self) -> Iterator[Constant]:
         yield Define("BE_LAG", self.lag)
@@ -108,5 +102,7 @@ class Strips:
         yield Define("BE_STRIP_PAIRS", self.pairs)
         yield Define("BE_SCALES_LAST_PAIR", int(self.scales_last_pair))
         yield Define("BE_TILE_LOOP", "RT_UNROLL" if self.tiles <= _MOST_UNROLLED_TILES else "RT_ROLL")
+        lift = (1 << 63) - (1 << 63 - self.radix)
+        yield Table("be_offset", "uint64_t", [lift] * (self.digits + self.limbs), lanes=4)
         yield Table("be_tiles", "int64_t", self.tables[0], lanes=4)
         yield Table("be_last_tiles", "int64_t", self.tables[1], lanes=4)

@@ -9,12 +9,12 @@
 #define BE_SPARE_REGISTERS (BE_COEFFICIENTS < 4 ? 8 - BE_COEFFICIENTS : 0)
 #define BE_HELD_LIMBS (BE_BASE_LIMBS < BE_SPARE_REGISTERS ? BE_BASE_LIMBS : BE_SPARE_REGISTERS)
 
-/* r = (offset + the leaves' product) / 2^(BE_RADIX * BE_DIGITS), in centred limbs. */
+/* r = (offset + the leaves' product) / 2^(BE_RADIX * BE_DIGITS), in limbs that the offset centres. */
 BE_STAGE void be_reduce(be_vec *r, const be_leaves *t, int piece, const be_vec *offset) {
   const be_vec *base = be_constants(be_base), *table = be_constants(be_masks);
   be_vec overlapped[BE_COLUMNS], digits[BE_COEFFICIENTS * BE_DIGITS], carry[BE_COEFFICIENTS], late[BE_COEFFICIENTS];
   be_vec *digit = digits, masks[4] = {table[0], table[1], table[2], table[3]}, held[BE_BASE_LIMBS];
-  if (BE_POSITIONAL_LEAVES) be_add_columns(overlapped, offset, t, piece);
+  if (BE_POSITIONAL_LEAVES) be_add_columns(overlapped, offset, 1, t, piece);
   if (BE_BASE_LIMBS > 1) RT_OPAQUE("+r", digit);
   BE_PIN(masks[0]);
   RT_UNROLL for (int k = 0; k < BE_HELD_LIMBS; k++) {
@@ -41,7 +41,7 @@ BE_STAGE void be_reduce(be_vec *r, const be_leaves *t, int piece, const be_vec *
       if (BE_CUT(j)) late[i] = carry[i];
       carry[i] = j && !BE_CUT(j) ? be_add(sums[i], carry[i]) : sums[i];
       be_vec low = carry[i];
-      if (j < BE_DIGITS && !BE_ZERO_LIMBS) low = be_take_quotient(&carry[i], masks);
+      if (j < BE_DIGITS && !BE_ZERO_LIMBS) low = be_take_quotient(&carry[i], masks, 0);
       else if (j < BE_COLUMNS - 1) low = be_take_digit(&carry[i], masks);
       if (BE_CUT(j)) late[i] = be_add(late[i], low), low = be_take_digit(&late[i], masks);
       if (BE_CUT(j - 1)) low = be_add(low, late[i]);

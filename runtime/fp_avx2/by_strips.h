@@ -15,7 +15,7 @@ typedef struct {
 
 /* Pair k of the columns, with the strip's share. `inner` promises that every pair of digits has a whole tile there. */
 BE_INLINE void be_tile_columns(be_vec *column, const be_strip *s, int k, int pairs, int last, int inner) {
-  be_vec shared = _mm256_setzero_si256();
+  be_vec shared = last && (inner || k >= pairs) ? s->masks[1] : _mm256_setzero_si256(); /* to centre the result */
   column[0] = s->t[2 * k], column[1] = s->t[2 * k + 1];
   BE_EACH_PAIR(i) {
     const int with_p = last && BE_SCALES_LAST_PAIR && i == pairs - 1, m = k - BE_LAG - i, whole = BE_TILES - with_p;
@@ -44,7 +44,7 @@ BE_INLINE void be_strip_columns(be_strip *s, int k, int pairs, int last, int inn
     if (!last) s->t[2 * k + c] = column[c];
     if (!last || j >= BE_M) continue;
     s->carry = be_add(s->carry, column[c]);
-    s->r[j] = j < BE_M - 1 ? be_sub(be_take_digit(&s->carry, s->masks), s->masks[1]) : s->carry;
+    s->r[j] = j < BE_M - 1 ? be_sub(be_take_digit(&s->carry, s->masks), s->masks[1]) : be_sub(s->carry, s->masks[1] | be_splat(INT64_MIN));
   }
   RT_FENCE(); /* or the compiler keeps tiles for later columns, and spills */
 }
@@ -53,13 +53,16 @@ BE_INLINE void be_run_strip(be_strip *s, int pairs, int last) {
   BE_EACH_PAIR(k) {
     if (k >= pairs) continue;
     const int with_p = last && BE_SCALES_LAST_PAIR && k == pairs - 1;
+    const int centred = last && k >= pairs - 1 - BE_SCALES_LAST_PAIR; /* the top digit of each multiple */
     be_vec column[2];
     be_tile_columns(column, s, k, pairs, last, 0);
     s->carry = be_add(s->carry, column[0]);
-    s->x[k] = with_p ? be_take_quotient(&s->carry, s->masks) : be_take_digit(&s->carry, s->masks);
+    s->x[k] = with_p ? be_take_quotient(&s->carry, s->masks, 0) : be_take_digit(&s->carry, s->masks);
     if (with_p) BE_MAC(column[1], s->x[k], s->masks[4]);
+    else if (centred) column[1] = be_add(column[1], s->masks[1]);
     s->carry = be_add(s->carry, column[1]);
-    s->y[k] = with_p ? be_take_quotient(&s->carry, s->masks) : be_take_digit(&s->carry, s->masks);
+    s->y[k] = with_p ? be_take_quotient(&s->carry, s->masks, 1) : be_take_digit(&s->carry, s->masks);
+    if (centred && !with_p) s->y[k] = be_sub(s->y[k], s->masks[1]);
     s->both[k] = be_add(s->x[k], s->y[k]);
   }
   /* The columns before the first tile, those that some pairs reach, those that all do, and the same backwards. */
@@ -77,11 +80,13 @@ BE_FUNCTION void be_reduce(be_vec *r, const be_leaves *t, int piece, const be_ve
   const int first = BE_PAIRS - (BE_STRIPS - 1) * BE_STRIP_PAIRS;
   be_vec columns[BE_COLUMNS + 6]; /* the last tiles may reach past the top, where they add nothing */
   be_strip s;
-  s.t = columns, s.r = r, s.carry = _mm256_setzero_si256();
+  s.t = columns, s.r = r, s.carry = be_splat(INT64_C(1) << (63 - BE_RADIX));
   s.tiles = be_constants(be_tiles), s.last_tiles = be_constants(be_last_tiles), s.masks = be_constants(be_masks);
   RT_OPAQUE("+r", s.t);
-  be_add_columns(s.t, offset, t, piece);
-  RT_UNROLL for (int j = 0; j < 6; j++) s.t[BE_COLUMNS + j] = s.carry;
+  const be_vec lift = offset[0]; /* every column of be_offset is the same, so one load will do */
+  if (offset == (const void *)be_offset) be_add_columns(s.t, &lift, 0, t, piece);
+  else be_add_columns(s.t, offset, 1, t, piece);
+  RT_UNROLL for (int j = 0; j < 6; j++) s.t[BE_COLUMNS + j] = lift;
   RT_FENCE();
   if (BE_STRIPS > 1 && first < BE_STRIP_PAIRS) be_run_strip(&s, first, 0), s.t += 2 * first;
   RT_ROLL for (int k = first < BE_STRIP_PAIRS; k < BE_STRIPS - 1; k++) be_run_strip(&s, BE_STRIP_PAIRS, 0), s.t += 2 * BE_STRIP_PAIRS;

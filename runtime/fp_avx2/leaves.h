@@ -147,24 +147,25 @@ BE_INLINE void be_collect_column(be_vec *columns, const be_leaves *t, int piece,
 /* A reduction's columns for each coefficient. Those past a product's own are zero. */
 #define BE_COLUMNS (BE_DIGITS + BE_M)
 
-/* columns = start + the leaves' product. Either has BE_COLUMNS for each coefficient, and they may be the same. */
-BE_INLINE void be_add_columns(be_vec *columns, const be_vec *start, const be_leaves *t, int piece) {
+/* columns = start + the leaves' product. Either has BE_COLUMNS for each coefficient, and they may be the same.
+ * With a `step` of 0, start[0] stands for all of its columns. */
+BE_INLINE void be_add_columns(be_vec *columns, const be_vec *start, int step, const be_leaves *t, int piece) {
   BE_LEAF_LOOP for (int j = 0; j < (BE_POSITIONAL_LEAVES ? BE_LEAF_LIMBS : 2 * BE_M - 1); j++) {
     be_vec collected[BE_COLLECTED];
     be_collect_column(collected, t, piece, j);
     RT_UNROLL for (int i = 0; i < BE_COLLECTED; i++) {
       const int first = i * (BE_POSITIONAL_LEAVES ? BE_LEAF_LIMBS : BE_COLUMNS);
       if (!BE_POSITIONAL_LEAVES || first + BE_LEAF_LIMBS <= BE_COLUMNS || first + j < BE_COLUMNS)
-        columns[first + j] = be_add(collected[i], start[first + j]);
+        columns[first + j] = be_add(collected[i], start[step * (first + j)]);
     }
   }
   for (int i = 0; i < BE_COEFFICIENTS; i++)
     for (int j = BE_POSITIONAL_LEAVES ? BE_BLOCKS * BE_LEAF_COLUMNS : 2 * BE_M - 1; j < BE_COLUMNS; j++)
-      columns[i * BE_COLUMNS + j] = start[i * BE_COLUMNS + j];
+      columns[i * BE_COLUMNS + j] = start[step * (i * BE_COLUMNS + j)];
 }
 
 /* Takes the low digit out of a finished column, which becomes the carry.
- * AVX2 cannot shift 64 signed bits, so be_offset has made the column positive; it also centres the result. */
+ * AVX2 cannot shift 64 signed bits, so be_offset has made the column positive. */
 BE_INLINE be_vec be_take_digit(be_vec *column, const be_vec *masks) {
   const be_vec digit = *column & masks[0];
   *column = _mm256_srli_epi64(*column, BE_RADIX);
@@ -172,8 +173,10 @@ BE_INLINE be_vec be_take_digit(be_vec *column, const be_vec *masks) {
 }
 
 /* Likewise, but takes the digit whose multiple of p's lowest limb clears the column's own. */
-BE_INLINE be_vec be_take_quotient(be_vec *column, const be_vec *masks) {
-  const be_vec digit = be_times(*column, masks[2]) & masks[0];
+BE_INLINE be_vec be_take_quotient(be_vec *column, const be_vec *masks, int centred) {
+  const be_vec scaled = be_times(*column, masks[2]);
+  be_vec digit = scaled & masks[0];
+  if (centred) digit = _mm256_srai_epi32(_mm256_slli_epi32(scaled, 32 - BE_RADIX), 32 - BE_RADIX);
   BE_MAC(*column, digit, masks[3]);
   *column = _mm256_srli_epi64(*column, BE_RADIX);
   return digit;

@@ -45,7 +45,7 @@ BE_FUNCTION void be_carry_sum(be_slot_sum *sum) {
   const be_vec carried_bit = _mm256_srli_epi64(top_bit, BE_RADIX), lift = be_sub(top_bit, carried_bit);
   RT_ROLL for (int piece = 0; piece < BE_PIECES; piece++) {
     be_vec *column = sum->carried[piece];
-    be_add_columns(column, be_earlier_terms(sum, piece), &sum->latest, piece);
+    be_add_columns(column, be_earlier_terms(sum, piece), 1, &sum->latest, piece);
     RT_ROLL for (int i = 0; i < BE_COEFFICIENTS; i++, column += BE_COLUMNS) {
       be_vec carry = carried_bit;
       RT_ROLL for (int j = 0; j < BE_COLUMNS - 1; j++) {
