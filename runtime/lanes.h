@@ -88,11 +88,11 @@ BE_INLINE void be_move(be_row *r, const be_row *a, rt_word lanes, const int *way
   be_move_lanes(r, a, lanes, sources);
 }
 
-BE_STEP void be_join(be_row *both, const be_row *a, const be_row *b) {
+BE_INLINE void be_join(be_row *both, const be_row *a, const be_row *b) {
   BE_EACH_LIMB(j) both->limb[j] = be_alternate(a->limb[j], b->limb[j]);
 }
 
-BE_STEP void be_split(be_row *a, be_row *b, const be_row *both) {
+BE_INLINE void be_split(be_row *a, be_row *b, const be_row *both) {
   BE_EACH_LIMB(j) {
     const be_vec x = both->limb[j];
     a->limb[j] = be_from_way(x, 0), b->limb[j] = be_from_way(x, 1);

@@ -8,7 +8,7 @@ from jinja2 import Environment, PackageLoader, StrictUndefined
 
 from ..ir import statements as ir
 from .c_constants import Constant, Define, Table
-from .c_kernel import kernel_function
+from .c_kernel import kernel_functions
 from .c_numbers import integer_table
 from .c_program import ProgramPrinter, stored_parts
 from .layout import Layout
@@ -31,11 +31,7 @@ def backend_text(target: Target, words: Layout, sibling: Target | None = None) -
     """Tables that the sibling, which comes earlier in the file, has too are not repeated."""
     layout, program = target.layout, target.program
     printer = ProgramPrinter(program, layout)
-    absorb, *kernels = (
-        kernel_function(packed, target.bounds[name], layout, width)
-        for name, packed in target.kernels.items()
-        for width in target.widths[name]
-    )
+    absorb, *kernels = kernel_functions(target)
     theirs = list(_element_tables(sibling)) if sibling else []
     tables = [
         Define(table.name, named_for(sibling.layout, table.name)) if sibling and table in theirs else table

@@ -1,17 +1,48 @@
 """Prints a packed kernel as a C function."""
 
+from collections import Counter
+from collections.abc import Iterator
+
 from ..ir.packed import PackedKernel
+from ..ir.statements import Call
 from ..passes.bounds import StepBounds
 from .c_constants import Function, kernel_name
 from .c_steps import printer_for
 from .layout import Layout
+from .select import Target
+
+_FEWEST_HOT_STEPS, _LEAST_HOT_PERCENT = 1000, 15
 
 
-def kernel_function(
-    packed: PackedKernel, bounds: tuple[StepBounds, ...], layout: Layout, ways: int
+def kernel_functions(target: Target) -> Iterator[Function]:
+    """Each kernel at each of its widths. ABSORB comes first."""
+    fused = _fused(target)
+    for name, packed in target.kernels.items():
+        for width in target.widths[name]:
+            yield _function(packed, target.bounds[name], target.layout, width, (name, width) in fused)
+
+
+def _fused(target: Target) -> list[tuple[str, int]]:
+    """The kernels, with their widths, that take the largest share of some entry."""
+    layout, count = target.layout, target.layout.fused_kernels
+    if count is None:
+        return [(name, width) for name, widths in target.widths.items() for width in widths]
+    shares: Counter[tuple[str, int]] = Counter()
+    for entry in target.program.entries if count else ():
+        steps: Counter[tuple[str, int]] = Counter()
+        for (name, width), calls in target.tallies.of(Call(entry.name)).items():
+            if width and not target.kernels[name].kernel.terms:
+                steps[name, layout.step_width(width)] += calls * len(target.kernels[name].steps)
+        if steps.total() >= _FEWEST_HOT_STEPS:
+            shares |= Counter({key: 100 * number // steps.total() for key, number in steps.items()})
+    return [key for key, share in shares.most_common(count) if share >= _LEAST_HOT_PERCENT]
+
+
+def _function(
+    packed: PackedKernel, bounds: tuple[StepBounds, ...], layout: Layout, ways: int, fused: bool
 ) -> Function:
     kernel = packed.kernel
-    printer = printer_for(layout)(packed, layout, ways)
+    printer = printer_for(layout)(packed, layout, ways, fused)
     name, lines = kernel_name(kernel.name, ways), []
     for number, (step, step_bounds) in enumerate(zip(packed.steps, bounds, strict=True)):
         products = ", ".join(str(product) for product in step.products + step.beside if product)

@@ -18,8 +18,8 @@ def printer_for(layout: Layout) -> type["StepPrinter"]:
 class StepPrinter(ABC):
     """Outputs may be inputs too, so none is written before the last read of an input."""
 
-    def __init__(self, packed: PackedKernel, layout: Layout, ways: int) -> None:
-        self.layout, self.ways = layout, ways
+    def __init__(self, packed: PackedKernel, layout: Layout, ways: int, fused: bool) -> None:
+        self.layout, self.ways, self.suffix = layout, ways, "_FUSED" * fused
         self.locals: dict[str, None] = {}
         self.factors: dict[str, None] = {}
         self.pointers = {row.name: row.name for row in packed.kernel.inputs}
@@ -61,7 +61,7 @@ class StepPrinter(ABC):
 
     def factor(self, name: str, form: str, operand: Operand, limb: str) -> str:
         self.factors[name] = None
-        return f"BE_FACTOR({name}, {form}, {int(operand.carry)}, {limb});"
+        return f"BE_FACTOR{self.suffix}({name}, {form}, {int(operand.carry)}, {limb});"
 
     def call(self, step: Step, target: str, factors: list[str], bounds: StepBounds) -> str:
         function = "add_product" if step is self.summed else "mul" if len(factors) > 1 else "sqr"
@@ -72,7 +72,8 @@ class StepPrinter(ABC):
         ]
         if step is self.summed:
             arguments += self.layout.term_arguments(bounds.operands[0], bounds.operands[-1])
-        return f"{kernel_name(function, self.ways)}({', '.join(arguments)});"
+        name = kernel_name(function, self.ways)
+        return f"{f'BE_FUSED({name})' if self.suffix and step is not self.summed else name}({', '.join(arguments)});"
 
     def reads_spoilt(self, step: Step, gather: Gather, slot: int) -> bool:
         """Slot 0 of a direct output is written first, and it may be slot 0 of any input."""
@@ -92,7 +93,7 @@ class _RowPrinter(StepPrinter):
         yield self.call(step, self.pointer(step.row), factors, bounds)
 
     def outputs(self, gathers: dict[str, Gather]) -> Iterator[str]:
-        yield "BE_EACH_LIMB(j) {"
+        yield f"BE_EACH_LIMB{self.suffix}(j) {{"
         for name, gather in gathers.items():
             total, way = self._sum(gather), self.output_ways.get(name)
             yield f"  const be_vec new_{name} = {total if way is None else f'be_from_way({total}, {way})'};"
@@ -145,7 +146,7 @@ class _BatchPrinter(StepPrinter):
 
     def outputs(self, gathers: dict[str, Gather]) -> Iterator[str]:
         places = [(name, slot) for name in gathers for slot in (0, 1)]
-        yield "BE_EACH_LIMB(j) {"
+        yield f"BE_EACH_LIMB{self.suffix}(j) {{"
         yield from (f"  const be_vec new_{n}_{slot} = {self._sum(gathers[n], slot)};" for n, slot in places)
         yield from (f"  {n}->slot[{slot}].limb[j] = new_{n}_{slot};" for n, slot in places)
         yield "}"

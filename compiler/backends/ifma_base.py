@@ -10,7 +10,8 @@ from .c_constants import Constant, Define
 from .layout import Layout
 
 LIMB_LIMIT = (1 << 63) - (1 << 14)  # leaves room for a carry
-_MOST_INLINED_LIMBS = 6  # up to here, a whole kernel fits in registers
+_MOST_FUSED_LIMBS = 6  # up to here, a whole kernel fits in registers
+_HOT_KERNELS, _MOST_HOT_LIMBS = 3, 11  # so many kernels of such steps fit the operation cache
 _MOST_UNROLLED_LIMBS = 48
 _SUM_LIMIT = 1 << 62  # of the columns that a sum's terms add between two carries
 
@@ -67,6 +68,14 @@ class IfmaLayout(Layout):
 
     def step_width(self, width: int) -> int:
         return width if self._complex_rows else max(width, self.ways // self.most_split)
+
+    @property
+    def fused_kernels(self) -> int | None:
+        if self.shape.batched:
+            return 0
+        if self.row_limbs <= _MOST_FUSED_LIMBS:
+            return None
+        return _HOT_KERNELS * (self.shape.parts == 1 and self.row_limbs <= _MOST_HOT_LIMBS)
 
     def _products(self, square: bool, ways: int) -> int:
         """Of integers, in one step."""
@@ -126,28 +135,27 @@ class IfmaLayout(Layout):
         if max(bound.limb, self.top_limb(bound)) > LIMB_LIMIT:
             raise Overflow
 
-    def _factor(self, operand: Operand, slot: int, square: bool) -> list[int]:
-        """Its size with the bias. That of a sum of parts cancels out of Karatsuba's three products."""
-        bound, parts = operand.bounds[slot], self._summed_parts(square)
-        whole, single = (
-            [n * v + operand.bias * base for v, base in zip(bound.values, self.modulus.bases, strict=True)]
-            for n in (parts, 1)
-        )
-        self.check_factor(whole, parts * max(bound.limb, self.top_limb(bound)))
-        return whole if square else single
+    def _factor(self, operand: Operand, slot: int, parts: int) -> list[int]:
+        """The size of a sum of so many parts, with the bias."""
+        bound = operand.bounds[slot]
+        sizes = zip(bound.values, self.modulus.bases, strict=True)
+        values = [parts * value + operand.bias * base for value, base in sizes]
+        self.check_factor(values, parts * max(bound.limb, self.top_limb(bound)))
+        return values
 
     def _columns(self, square: bool) -> tuple[int, int]:
         """The range of a column of a product in the field."""
         low, high = self.product_columns
-        if square or self.shape.parts == 1:
-            return low, high
-        return (low - 2 * high, high - 2 * low) if self.shape.batched else (2 * low, 2 * high)
+        return (low, high) if square else (self.shape.parts * low, self.shape.parts * high)
 
     def _values(self, left: Operand, right: Operand | None, slot: int, terms: int) -> tuple[int, ...]:
-        a, b = (self._factor(operand, slot, not right) for operand in (left, right or left))
-        terms *= 2 if right and self._complex_rows else 1
+        """Each part of a product in Fp2 is two products. In a batch, each of those has one sum of parts."""
+        parts = self._summed_parts(not right)
+        pairs = [(parts, 1), (1, parts)][: self.shape.parts] if right else [(parts, parts)]
+        factors = [(self._factor(left, slot, m), self._factor(right or left, slot, n)) for m, n in pairs]
         return tuple(
-            terms * sum(factor * a[i] * b[j] for factor, i, j in pairs) for pairs in self.modulus.convolution
+            terms * sum(factor * a[i] * b[j] for factor, i, j in row for a, b in factors)
+            for row in self.modulus.convolution
         )
 
     def product(self, left: Operand, right: Operand | None, slot: int) -> Bound:
@@ -158,9 +166,10 @@ class IfmaLayout(Layout):
     def sum_of_products(self, left: Operand, right: Operand, slot: int, terms: int) -> Bound:
         values, (low, high) = self._values(left, right, slot, terms), self._columns(False)
         load = min(terms, self._most_load)
-        # The top column is never carried. A batch over Fp2 has three, of sums of parts.
-        top = (max(values) >> self.radix * (2 * self.limbs - 1)) + (2 << self.radix)
-        carried = top * (6 if self._complex_batch else 1)
+        # The top column is never carried. A batch carries Karatsuba's leaves, whose factors are sums.
+        carried = (max(values) >> self.radix * (2 * self.limbs - 1)) + (4 << self.radix)
+        if self.shape.batched:
+            carried *= max(sum(map(abs, row)) for row in self.collection) * self.splitting.widest_sum**2
         result = self.after_reduction(values, load * low - carried, load * high + carried)
         self.check_row(result)
         return self.carried(result)
@@ -172,8 +181,6 @@ class IfmaLayout(Layout):
     def constants(self) -> Iterator[Constant]:
         yield from self.lane_constants()
         yield Define("BE_NEGATED_INVERSE", self.negated_inverse)
-        inlined = self.row_limbs <= _MOST_INLINED_LIMBS and not self.shape.batched
-        yield Define("BE_INLINED", int(inlined), "steps are part of their kernels")
         yield Define("BE_OVER_LIMBS", "BE_UNROLL" if self.row_limbs <= _MOST_UNROLLED_LIMBS else "RT_ROLL")
         yield Define("BE_MOST_LOAD", self._most_load, "terms of a sum between carries")
         yield Define("BE_CARRIES_RESULTS", int(self.carries_results))

@@ -89,6 +89,11 @@ class Layout(ABC):
         return width
 
     @property
+    def fused_kernels(self) -> int | None:
+        """How many of the busiest kernels have their steps inlined. None is all."""
+        return 0
+
+    @property
     def row_bytes(self) -> int:
         return 8 * self.row_limbs * 2 * self.shape.parts * self.units
 

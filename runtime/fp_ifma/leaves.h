@@ -18,8 +18,8 @@ BE_INLINE void be_leaf_limbs(be_vec *x, be_side *f, enum be_form form, int l) {
   }
 }
 
-/* t = a * b, or t += a * b if it `adds`. It goes leaf by leaf, so that sums overlap with products. */
-BE_INLINE void be_multiply_limbs(be_unreduced *t, int adds, enum be_kind kind, RT_UNUSED int split, be_operand a, be_operand b) {
+/* t = a * b, plus any addend. It goes leaf by leaf, so that sums overlap with products. */
+BE_INLINE void be_multiply_limbs(be_unreduced *t, const be_unreduced *addend, enum be_kind kind, RT_UNUSED int split, be_operand a, be_operand b) {
   be_side left, right, rotated;
   be_vec v[2 * BE_M][BE_SUMS];
   a.bias = be_unknown(a.bias), b.bias = be_unknown(b.bias);
@@ -28,24 +28,38 @@ BE_INLINE void be_multiply_limbs(be_unreduced *t, int adds, enum be_kind kind, R
     be_vec x[BE_M], y[BE_M], leaf[2 * BE_M];
     be_leaf_limbs(x, &left, BE_FORM_OF(kind, LEFT), l);
     be_leaf_limbs(y, &right, BE_FORM_OF(kind, RIGHT), l);
-    BE_UNROLL for (int j = 0; j < 2 * BE_M; j++) leaf[j] = be_splat(0);
+    BE_UNROLL for (int j = 0; j < 2 * BE_M; j++) leaf[j] = BE_BATCHED && addend ? addend->column[l][j] : be_splat(0);
     be_add_leaf(leaf, x, kind == BE_TWO_ROWS ? BE_REAL : BE_AS_IS, kind == BE_PLAIN_SQUARE ? x : y);
     if (kind == BE_TWO_ROWS) {
       be_leaf_limbs(y, &rotated, BE_TIMES_I, l);
       be_add_leaf(leaf, x, BE_IMAGINARY, y);
     }
-    BE_UNROLL for (int j = 0; j < 2 * BE_M; j++) v[j][l] = leaf[j], be_collect(v[j], l);
+    BE_UNROLL for (int j = 0; j < 2 * BE_M; j++) {
+      if (BE_BATCHED) t->column[l][j] = leaf[j];
+      else v[j][l] = leaf[j], be_collect(v[j], l);
+    }
+    if (BE_BATCHED) RT_FENCE(); /* loading the operands again is cheaper than spilling them */
   }
-  BE_UNROLL for (int j = 0; j < 2 * BE_LIMBS; j++) {
-    const be_vec column = be_merged(v[j / BE_COEFFICIENTS][be_collected[j % BE_COEFFICIENTS]], kind == BE_ONE_ROW ? 2 : 1);
-    be_vec *place = &t->column[j % BE_COEFFICIENTS][j / BE_COEFFICIENTS];
-    *place = adds ? be_add(*place, column) : column;
+  BE_UNROLL for (int k = 0; k < 2 * BE_LIMBS * !BE_BATCHED; k++) {
+    const int i = k % BE_COEFFICIENTS, j = k / BE_COEFFICIENTS;
+    const be_vec column = be_merged(v[j][be_collected[i]], kind == BE_ONE_ROW ? 2 : 1);
+    t->column[i][j] = addend ? be_add(addend->column[i][j], column) : column;
+  }
+}
+
+/* A batch recombines the leaves only now, so that an element of Fp2 or a sum does it once. */
+BE_INLINE void be_coefficient_columns(be_vec t[][BE_COLUMNS], const be_unreduced *product) {
+  BE_UNROLL for (int j = 0; j < 2 * BE_M; j++) {
+    be_vec v[BE_SUMS];
+    BE_UNROLL for (int l = 0; l < BE_LEAVES * BE_BATCHED; l++) v[l] = product->column[l][j], be_collect(v, l);
+    BE_UNROLL for (int i = 0; i < BE_COEFFICIENTS; i++) t[i][j] = BE_BATCHED ? v[be_collected[i]] : product->column[i][j];
   }
 }
 
 /* Divides by 2^(52 * BE_DIGITS). A low digit of one coefficient, times the base, goes to the coefficient below. */
-BE_INLINE void be_reduce_columns(be_vec *r, be_unreduced *product, RT_UNUSED int split) {
-  be_vec(*t)[BE_COLUMNS] = product->column;
+BE_INLINE void be_reduce_columns(be_vec *r, const be_unreduced *product, RT_UNUSED int split) {
+  be_vec t[BE_COEFFICIENTS][BE_COLUMNS];
+  be_coefficient_columns(t, product);
   const int64_t(*bases)[BE_BASE_LIMBS] = be_base, (*offsets)[BE_COLUMNS] = be_offset;
   RT_OPAQUE("+r", bases);
   RT_OPAQUE("+r", offsets);

@@ -130,7 +130,7 @@ BE_FUNCTION void be_fold_whole(be_vec *r, const be_vec *t) { be_fold_down(r, t, 
 BE_FUNCTION void be_fold_split(be_vec *r, const be_vec *t) { be_fold_down(r, t, 2); }
 
 /* Divides by 2^(50 * BE_DIGITS). */
-BE_INLINE void be_reduce_columns(be_vec *r, be_unreduced *t, int split) {
+BE_INLINE void be_reduce_columns(be_vec *r, const be_unreduced *t, int split) {
   if (split > 1) be_fold_split(r, t->column[0]);
   else be_fold_whole(r, t->column[0]);
 }

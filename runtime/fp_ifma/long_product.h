@@ -48,9 +48,9 @@ BE_INLINE void be_accumulate(be_column *column, be_vec x, be_vec y) {
 /* Half of a product on its way. Limb j is x[j * step], that of y is BE_M further on, and column j goes to t[j * step]. */
 typedef struct {
   be_vec *t;
-  const be_vec *x;
+  const be_vec *addend, *x;
   enum be_kind kind;
-  int step, adds, split;
+  int step, split;
   be_column diagonal; /* the sum of x[i] y[i] so far */
   be_vec spilt;       /* what the last column leaves to the next */
 } be_half;
@@ -94,7 +94,7 @@ BE_INLINE void be_finish_column(be_half *h, be_column column, int half, int k) {
   be_vec sum = be_add(h->spilt, h->split > 1 ? be_blend(0x0f, low, high) : h->step > 0 ? low : high);
   if (h->kind == BE_ONE_ROW) sum = be_merged(sum, 2);
   h->spilt = h->split > 1 ? be_blend(0x0f, high, low) : h->step > 0 ? high : low;
-  h->t[last] = h->adds ? be_add(h->t[last], sum) : sum;
+  h->t[last] = h->addend ? be_add(h->addend[last], sum) : sum;
 }
 
 /* `count` columns from 2 * half on: first the pairs that all of them have, then the triangle that is left. */
@@ -111,20 +111,21 @@ BE_INLINE void be_product_band(be_half *h, int half, int count) {
     if (k < count) be_finish_column(h, columns[k], half, k);
 }
 
-BE_INLINE void be_half_of_product(be_vec *t, const be_vec *x, enum be_kind kind, int step, int adds, int split) {
-  be_half h = {t, x, kind, step, adds, split, {be_splat(0), be_splat(0)}, be_splat(0)};
+BE_INLINE void be_half_of_product(be_vec *t, const be_vec *addend, const be_vec *x, enum be_kind kind, int step, int split) {
+  be_half h = {t, addend, x, kind, step, split, {be_splat(0), be_splat(0)}, be_splat(0)};
   RT_ROLL for (int band = 0; band < BE_M / BE_BAND; band++) be_product_band(&h, band * BE_PAIRS, BE_BAND);
   if (BE_M % BE_BAND) be_product_band(&h, BE_M / BE_BAND * BE_PAIRS, BE_M % BE_BAND);
 }
 
-/* t = a * b, or t += a * b if it `adds`. */
-BE_INLINE void be_multiply_limbs(be_unreduced *product, int adds, enum be_kind kind, int split, be_operand a, be_operand b) {
+/* product = a * b, plus any addend. */
+BE_INLINE void be_multiply_limbs(be_unreduced *product, const be_unreduced *addend, enum be_kind kind, int split, be_operand a, be_operand b) {
   be_vec x[2 * BE_M], *t = product->column[0];
   BE_UNROLL for (int pass = 0; pass < 2; pass++) {
     if (pass && kind != BE_TWO_ROWS) continue;
     be_prepare_limbs(x, a, pass ? BE_IMAGINARY : kind == BE_TWO_ROWS ? BE_REAL : BE_FORM_OF(kind, LEFT), split);
     if (kind != BE_PLAIN_SQUARE) be_prepare_limbs(x + BE_M, b, pass ? BE_TIMES_I : BE_FORM_OF(kind, RIGHT), split);
-    be_half_of_product(t, x, kind, 1, adds || pass, split);
-    if (split == 1) be_half_of_product(t + 2 * BE_M - 1, x + BE_M - 1, kind, -1, adds || pass, 1);
+    const be_vec *added = pass ? t : addend ? addend->column[0] : NULL;
+    be_half_of_product(t, added, x, kind, 1, split);
+    if (split == 1) be_half_of_product(t + 2 * BE_M - 1, added ? added + 2 * BE_M - 1 : NULL, x + BE_M - 1, kind, -1, 1);
   }
 }

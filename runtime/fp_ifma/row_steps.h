@@ -2,7 +2,7 @@
 typedef be_tally be_sum;
 
 #define BE_TERM_STEP(name, kind)                                                                                 \
-  BE_STEP void name(be_sum *sum, const be_row *a, const be_row *b, const int64_t *a_bias, const int64_t *b_bias) { \
+  BE_FUNCTION void name(be_sum *sum, const be_row *a, const be_row *b, const int64_t *a_bias, const int64_t *b_bias) { \
     be_add_term(sum, kind, (be_operand){a->limb, a_bias}, (be_operand){b->limb, b_bias});                        \
   }
 

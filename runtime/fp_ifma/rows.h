@@ -1,11 +1,14 @@
 /* Rows, and what every way of multiplying them shares. Results keep their signed, uncarried columns; operands
  * are carried. madd52 is unsigned, so each operand comes with a bias: a multiple of p that makes it positive. */
-#if defined(ISOGC_EMULATE) || !BE_INLINED
-#define BE_STEP BE_FUNCTION
 #define BE_EACH_LIMB(j) RT_ROLL for (int j = 0; j < BE_FACTOR_LIMBS; j++)
+
+/* In a fused kernel loops are unrolled and steps inlined, so that limbs can stay in registers. */
+#define BE_EACH_LIMB_FUSED(j) BE_UNROLL for (int j = 0; j < BE_FACTOR_LIMBS; j++)
+#ifdef ISOGC_EMULATE
+#define BE_FUSED(step) step
 #else
-#define BE_STEP BE_INLINE
-#define BE_EACH_LIMB(j) RT_UNROLL for (int j = 0; j < BE_FACTOR_LIMBS; j++)
+#define BE_FUSED(step) BE_PASTE_FUSED(step)
+#define BE_PASTE_FUSED(step) step##_fused
 #endif
 
 #define BE_FACTOR_LIMBS ((BE_BATCHED ? RT_PARTS : 1) * BE_LIMBS)
@@ -16,8 +19,9 @@ typedef struct { be_factor slot[2]; } be_row;
 typedef be_factor be_row;
 #endif
 
-/* A product of each coefficient, before its reduction. */
-typedef struct { be_vec column[BE_COEFFICIENTS][BE_COLUMNS]; } be_unreduced;
+/* A product before its reduction: the columns of each coefficient, or in a batch those of Karatsuba's leaves. */
+#define BE_RUNS (BE_BATCHED ? BE_LEAVES : BE_COEFFICIENTS)
+typedef struct { be_vec column[BE_RUNS][2 * BE_M]; } be_unreduced;
 
 #define be_low_digit(x) be_and(x, be_splat(((int64_t)1 << BE_RADIX) - 1))
 
@@ -29,13 +33,15 @@ BE_INLINE be_vec be_carry(be_vec x, be_vec *carry, int top) {
 }
 
 /* Makes f the factor whose limb j is the expression `limb_j`, carried first if `carried`. Steps lay it out. */
-#define BE_FACTOR(f, form, carried, limb_j)                                  \
-  do {                                                                       \
-    be_vec carry = be_splat(0);                                              \
-    BE_EACH_LIMB(j) {                                                        \
-      const be_vec x = limb_j;                                               \
-      f.limb[j] = carried ? be_carry(x, &carry, j % BE_M == BE_M - 1) : x;   \
-    }                                                                        \
+#define BE_FACTOR(f, form, carried, limb_j) BE_GATHER(BE_EACH_LIMB, f, carried, limb_j)
+#define BE_FACTOR_FUSED(f, form, carried, limb_j) BE_GATHER(BE_EACH_LIMB_FUSED, f, carried, limb_j)
+#define BE_GATHER(each_limb, f, carried, limb_j)                           \
+  do {                                                                     \
+    be_vec carry = be_splat(0);                                            \
+    each_limb(j) {                                                         \
+      const be_vec x = limb_j;                                             \
+      f.limb[j] = carried ? be_carry(x, &carry, j % BE_M == BE_M - 1) : x; \
+    }                                                                      \
   } while (0)
 
 /* How a slot (re, im) is laid into its two lanes for a product. */

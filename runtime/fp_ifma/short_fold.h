@@ -23,13 +23,13 @@ BE_INLINE void be_add_half(be_vec *t, int high, be_vec x, be_vec y) {
   t[high] = sum;
 }
 
-/* t = a * b, or t += a * b if it `adds`. The carries deliver one limb after another, so each turn multiplies
+/* product = a * b, plus any addend. The carries deliver one limb after another, so each turn multiplies
  * what its limb makes possible. A square takes each product off the diagonal once, and doubles it. */
-BE_INLINE void be_multiply_limbs(be_unreduced *product, int adds, enum be_kind kind, int split, be_operand a, be_operand b) {
+BE_INLINE void be_multiply_limbs(be_unreduced *product, const be_unreduced *addend, enum be_kind kind, int split, be_operand a, be_operand b) {
   const int square = kind == BE_PLAIN_SQUARE;
   be_vec x[BE_M], y[BE_M], rows[BE_M], t[2 * BE_M];
   a.bias = be_unknown(a.bias), b.bias = be_unknown(b.bias);
-  BE_UNROLL for (int j = 0; j < 2 * BE_M; j++) t[j] = adds ? product->column[0][j] : be_splat(0);
+  BE_UNROLL for (int j = 0; j < 2 * BE_M; j++) t[j] = addend ? addend->column[0][j] : be_splat(0);
   BE_UNROLL for (int j = 0; j < BE_M; j++) {
     const int row = j - j % split, row_is_whole = j == row + split - 1 || j == BE_M - 1;
     be_carry_limb(x, a, j);
@@ -65,7 +65,7 @@ BE_INLINE be_vec be_fold_limb(const int64_t *table, int row, int j, int split) {
 
 /* Divides by 2^(52 * BE_DIGITS). The one quotient digit joins the last row of digits, and its constant is p.
  * A split step finishes its low limbs first, since the next step's carries start from them. */
-BE_INLINE void be_reduce_columns(be_vec *r, be_unreduced *t, int split) {
+BE_INLINE void be_reduce_columns(be_vec *r, const be_unreduced *t, int split) {
   const int64_t *whole = be_unknown(be_fold), *offset = be_unknown(be_offset);
   const int64_t *table = split == 1 ? whole : be_unknown(be_split_fold);
   const int last = BE_FOLDED / split, band = split > 1 ? (BE_M + 1) / 2 : BE_M;

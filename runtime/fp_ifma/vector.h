@@ -139,6 +139,6 @@ BE_INLINE be_vec be_signs(be_vec x, int first, int second) {
 }
 
 #define BE_M BE_COEFFICIENT_LIMBS
-#define BE_COLUMNS (BE_DIGITS + BE_M) /* at least 2 * BE_M */
+#define BE_COLUMNS (BE_DIGITS + BE_M)
 
 #define be_quotient(column) (BE_ZERO_LIMBS ? column : be_low(be_splat(0), column, be_splat(BE_NEGATED_INVERSE)))
