@@ -73,7 +73,9 @@ class StepPrinter(ABC):
         if step is self.summed:
             arguments += self.layout.term_arguments(bounds.operands[0], bounds.operands[-1])
         name = kernel_name(function, self.ways)
-        return f"{f'BE_FUSED({name})' if self.suffix and step is not self.summed else name}({', '.join(arguments)});"
+        if self.suffix and step is not self.summed:
+            name = f"BE_FUSED({name})"
+        return f"{name}({', '.join(arguments)});"
 
     def reads_spoilt(self, step: Step, gather: Gather, slot: int) -> bool:
         """Slot 0 of a direct output is written first, and it may be slot 0 of any input."""
