@@ -11,7 +11,8 @@ from isogc.driver.action_codes import priced
 from isogc.driver.ctidh_codes import tuned
 from isogc.frontend import SpecError
 from isogc.frontend.key_space import key_count
-from isogc.planner.ctidh_tune import Choice, StepCost, Tuner
+from isogc.planner.ctidh_choices import Choice
+from isogc.planner.ctidh_tune import StepCost, Tuner
 from isogc.schemes.ctidh import Ctidh
 
 PRIMES = (3, 5, 7, 11, 13)

@@ -13,7 +13,6 @@ from ..ir.statements import (
     Cell,
     Copy,
     Declassify,
-    Fetch,
     Fork,
     Loop,
     Set,
@@ -23,8 +22,9 @@ from ..ir.statements import (
 )
 from .addition_chain import differential_chain
 from .isogeny import CURVE
-from .multiples import ZERO_AND_ONE, Multiples
+from .multiples import Multiples
 from .twins import LINK
+from .velu_shared import constant
 
 FULL = Secret("full")
 
@@ -118,7 +118,7 @@ class FullOrder:
             *multiples.put(0, _HANDED[1], 1),
             Call("check_leaves", (task * split, choose(task, len(self._leaves), split))),
             *multiples.pick(LINK[0], 0, 0),
-            Fetch(LINK[1], ZERO_AND_ONE, 1, 0),
+            constant(LINK[1], 1, 0),
             Copy(LINK[1], LINK[0], FULL),
             Copy(_HANDED[task + 3], LINK[1]),
         )

@@ -11,14 +11,13 @@ from operator import mul
 
 from ..ir.numbers import Integers, Number, Public, Secret, Var, choose, equal, less, minimum
 from ..ir.program import Procedure
-from ..ir.statements import Call, Cell, Copy, Elements, Fetch, If, Loop, Set, Statement, Swap, apply
+from ..ir.statements import Call, Cell, Copy, If, Loop, Set, Statement, Swap, apply
 from .addition_chain import ADD, DOUBLE
 from .isogeny import CURVE
 from .ladder import ladder_step
 from .prime_chains import SPARED, chain_procedures, scan
 from .twins import LINK, POINT, Twins
-
-ZERO_AND_ONE = Elements("zero_and_one", ((0, 0), (1, 0)))
+from .velu_shared import constant
 
 _SLOT, _TWINS, _GATHERED = Public("multiplied"), Public("multiplies_twins"), Public("gathered")
 _SCALAR, _SWAPPED, _PRIME, _PRODUCT = map(Secret, ("scalar", "swapped", "factor", "gathered_product"))
@@ -155,7 +154,7 @@ class Multiples(Twins):
 
 def _start_ladder(point: Cell) -> tuple[Statement, ...]:
     """From infinity, so that the scalar may have leading zeros."""
-    return Fetch(LINK[0], ZERO_AND_ONE, 1, 0), Copy(LINK[1], point), Set(_SWAPPED, 0)
+    return constant(LINK[0], 1, 0), Copy(LINK[1], point), Set(_SWAPPED, 0)
 
 
 def _end_ladder(point: Cell) -> tuple[Statement, ...]:

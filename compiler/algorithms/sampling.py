@@ -5,11 +5,11 @@ from dataclasses import dataclass
 from ..formulas import fractions, montgomery
 from ..ir.numbers import Number, Secret, Var, less
 from ..ir.program import Procedure
-from ..ir.statements import Call, Copy, Declassify, Draw, Fetch, Set, Statement, Test, While, apply
+from ..ir.statements import Call, Copy, Declassify, Draw, Set, Statement, Test, While, apply
 from ..ir.trace import trace
 from .isogeny import CURVE
-from .multiples import ZERO_AND_ONE
 from .twins import LINK, Twins
+from .velu_shared import constant
 
 # Elligator's points are uniform to within about 1 / sqrt(p), and a small field has curves where they miss
 # some torsion altogether.
@@ -76,7 +76,7 @@ class Sampling:
             Set(tries, tries + 1),
         )
         start = (
-            Fetch(_FIRST, ZERO_AND_ONE, 1, 0),
+            constant(_FIRST, 1, 0),
             *self.twins.fill(_SLOT, _FIRST),
             apply(_COEFFICIENT, _A, CURVE),
         )

@@ -4,11 +4,11 @@ With a price on each bit of key space and a planned number of passes, batches ar
 programming finds the best. A local search under the whole model then settles what the price rounds off.
 """
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import cache, cached_property
 from heapq import nsmallest
-from itertools import combinations, pairwise
+from itertools import combinations
 from math import log2, prod
 from typing import NamedTuple
 
@@ -17,6 +17,7 @@ from numpy.typing import NDArray
 
 from ..frontend.action import MAX_BOUND
 from ..frontend.key_space import Group
+from .ctidh_choices import Choice, Move, merged, moved, regrouped
 
 _LARGEST_BATCH = 40
 _BISECTIONS = 24
@@ -24,7 +25,6 @@ _POLISHED, _HOPEFUL_MOVES = 3, 100
 _TYPICAL_PUSHES, _TYPICAL_DESCENTS = 1.6, 2.5  # of a step, in a strategy for some twenty
 
 _Floats = NDArray[np.float64]
-_Move = tuple[int, int]  # a place, counting through the bounds and then the inner edges, and a step
 
 
 class StepCost(NamedTuple):
@@ -33,18 +33,6 @@ class StepCost(NamedTuple):
     isogeny: float
     push: float  # for each level that is kept
     descend: float
-
-
-class Choice(NamedTuple):
-    edges: tuple[int, ...]  # each batch's first index, and then the number of primes
-    bounds: tuple[int, ...]
-
-    @property
-    def batches(self) -> tuple[int, ...]:
-        return tuple(stop - first for first, stop in pairwise(self.edges))
-
-    def parts(self) -> Iterator[tuple[int, int, int]]:
-        return zip(self.edges, self.edges[1:], self.bounds, strict=False)
 
 
 @dataclass(frozen=True)
@@ -70,7 +58,7 @@ class Tuner:
         passes = [0] if self.deterministic else range(1, self._most_bound + 1, 1 + self._most_bound // 40)
         starts = {roomiest, *(choice for planned in passes if (choice := self._priced(planned)))}
         promising = sorted(starts, key=lambda choice: (self.cost(choice), choice))[:_POLISHED]
-        return _merged(min((self._polished(choice, progress) for choice in promising), key=self.cost))
+        return merged(min((self._polished(choice, progress) for choice in promising), key=self.cost))
 
     def cost(self, choice: Choice) -> float:
         firsts, stops, bounds = np.array([part for part in choice.parts() if part[2]]).T
@@ -143,20 +131,20 @@ class Tuner:
     def _polished(self, choice: Choice, progress: Callable[[], object]) -> Choice:
         while True:
             progress()
-            near = [*(_moved(choice, moves) for moves in self._hopeful_moves(choice)), *_regrouped(choice)]
+            near = [*(moved(choice, moves) for moves in self._hopeful_moves(choice)), *regrouped(choice)]
             better = min([choice, *(c for c in near if self._fits(c) and self._suffices(c))], key=self.cost)
             if better == choice:
                 return choice
             choice = better
 
-    def _hopeful_moves(self, choice: Choice) -> list[tuple[_Move, ...]]:
+    def _hopeful_moves(self, choice: Choice) -> list[tuple[Move, ...]]:
         """One or two, going by the sum of what each does alone."""
         cost, bits = self.cost(choice), self._bits_of(choice)
         moves = ((place, step) for place in range(2 * len(choice.bounds) - 1) for step in (-1, 1))
         effects = [(0.0, 0.0, (0, 0))] + [
-            (self.cost(moved) - cost, self._bits_of(moved) - bits, move)
+            (self.cost(near) - cost, self._bits_of(near) - bits, move)
             for move in moves
-            if self._fits(moved := _moved(choice, [move]))
+            if self._fits(near := moved(choice, [move]))
         ]
         slack = bits - log2(self.keys)
         pairs = ((a[0] + b[0], (a[2], b[2])) for a, b in combinations(effects, 2) if a[1] + b[1] + slack >= 0)
@@ -183,29 +171,6 @@ def _cheapest(costs: _Floats) -> Choice:
     while edges[-1] < count:
         edges.append(edges[-1] + sizes[edges[-1]])
     return Choice(tuple(edges), tuple(int(bounds[first, sizes[first]]) for first in edges[:-1]))
-
-
-def _moved(choice: Choice, moves: Sequence[_Move]) -> Choice:
-    values, count = [*choice.bounds, *choice.edges[1:]], len(choice.bounds)
-    for place, step in moves:
-        values[place] += step
-    return Choice((0, *values[count:]), tuple(values[:count]))
-
-
-def _regrouped(choice: Choice) -> Iterator[Choice]:
-    """With two batches joined, or with the end of one left unused."""
-    edges, bounds = choice
-    for k, (first, stop, bound) in enumerate(choice.parts()):
-        for joint in range(max(bound, bounds[k - 1]), bound + bounds[k - 1] + 1) if k else ():
-            yield Choice(edges[:k] + edges[k + 1 :], (*bounds[: k - 1], joint, *bounds[k + 1 :]))
-        for cut in range(first + 1, stop):
-            yield Choice((*edges[: k + 1], cut, *edges[k + 1 :]), (*bounds[: k + 1], 0, *bounds[k + 1 :]))
-
-
-def _merged(choice: Choice) -> Choice:
-    """Neighbours that are never used become one batch."""
-    kept = [k for k, bound in enumerate(choice.bounds) if bound or not k or choice.bounds[k - 1]]
-    return Choice((*(choice.edges[k] for k in kept), choice.edges[-1]), tuple(choice.bounds[k] for k in kept))
 
 
 @cache

@@ -5,17 +5,18 @@ from functools import cached_property
 from math import prod
 
 from ..algorithms.full_order import FULL, FullOrder
-from ..algorithms.multiples import ZERO_AND_ONE, Multiples
+from ..algorithms.multiples import Multiples
 from ..algorithms.sampling import PARAMETER, Sampling
 from ..algorithms.twins import LINK, POINT
 from ..algorithms.validation import Validation, store_curve
+from ..algorithms.velu_shared import constant
 from ..formulas import montgomery
 from ..frontend.action import ActionSpec
 from ..frontend.dctidh import SEED_BYTES
 from ..ir import statements as ir
 from ..ir.numbers import Byte, Number, Secret, Var, less
 from ..ir.program import Procedure
-from ..ir.statements import Call, Copy, Declassify, Failure, Fetch, If, Loop, Require, Set, Test, apply
+from ..ir.statements import Call, Copy, Declassify, Failure, If, Loop, Require, Set, Test, apply
 from ..ir.trace import trace
 from .action import Body
 
@@ -85,13 +86,13 @@ class Seeds:
     def procedures(self) -> tuple[Procedure, ...]:
         multiples, digit, one = self.multiples, LINK[0], LINK[1]
         take_bit = (
-            Fetch(digit, ZERO_AND_ONE, 0, 1),
+            constant(digit, 0, 1),
             Copy(digit, one, _seed_byte(_I // 8) >> _I % 8 & 1),
             apply(trace(montgomery.append_bit), PARAMETER, PARAMETER, digit),
         )
         twins = (
-            Fetch(one, ZERO_AND_ONE, 1, 1),
-            Fetch(PARAMETER, ZERO_AND_ONE, 0, 1),
+            constant(one, 1, 1),
+            constant(PARAMETER, 0, 1),
             Loop("i", 0, 8 * SEED_BYTES, take_bit, downwards=True),
             Sampling(self.spec.p, multiples).map(0),
         )
