@@ -109,21 +109,20 @@ class Velu:
 
     @cached_property
     def procedures(self) -> tuple[Procedure, ...]:
-        setting, rest = self._setting, Rest(self._setting, self.real)
+        setting = self._setting
         body = (
             Set(COUNT, Var("stop") - START),
             If(self.spread - 1, (Set(LONE, Var("lone")),)),
             Set(PLAN, Var("entry") * self._classes + minimum(COUNT, self._classes - 1)),
             If(equal(setting["low"], setting["high"]), (Set(DEGREE, setting["low"]),)),
             *(self._in_tasks() if self.tasks > 1 else self._alone()),
-            Call("velu_codomain", (PLAN,)),
             Call("velu_images", (PLAN, START, COUNT)),
         )
         summary = "One isogeny: the images of point[start..stop), and the codomain."
         return (
             *setting.progression.procedures,
             *Box(setting).procedures,
-            *rest.procedures,
+            *self._rest.procedures,
             *(self._task_procedures() if self.tasks > 1 else ()),
             Procedure("velu", summary, ("entry", "start", "stop", "lone"), body),
         )
@@ -137,8 +136,17 @@ class Velu:
         cases = ((entry, cells) for entry in range(len(self.degrees)) for cells in range(self._classes))
         return Setting(self.machine, tuple((self.degrees[case[0]], self.plan_for(*case)) for case in cases))
 
+    @property
+    def _rest(self) -> Rest:
+        return Rest(self._setting, self.real)
+
     def _alone(self) -> tuple[Statement, ...]:
-        return Set(TASK, 0), *self._first_half(KERNEL), *self._second_half(KERNEL)
+        return (
+            Set(TASK, 0),
+            *self._first_half(KERNEL),
+            *self._second_half(KERNEL),
+            Call("velu_codomain", (PLAN,)),
+        )
 
     def _first_half(self, kernel: Cell) -> tuple[Statement, ...]:
         return (If(self._setting["giants"], (Copy(MULTIPLE, kernel), Call("velu_babies", (TASK, PLAN)))),)
@@ -161,7 +169,11 @@ class Velu:
         kernel, curve = self._setting.shared("kernel"), self._setting.shared("curve")
         aside = If(equal(TASK, self.tasks - 1) if self.aside else 0, (Copy(MULTIPLE, kernel), *self.aside))
         of_curve, of_point = (Copy(result, factors) for factors, result in self._results())
-        first = Copy(CURVE, curve), *self._first_half(kernel), aside
+        power = If(
+            equal(TASK, 0 if self.aside else self.tasks - 1),
+            self._rest.power_alone(self._setting.shared("power")),
+        )
+        first = Copy(CURVE, curve), *self._first_half(kernel), aside, power
         second = Copy(CURVE, curve), *self._second_half(kernel), of_curve, Loop("i", 0, COUNT, (of_point,))
         return (
             Procedure("velu_baby_task", "One task's share of the baby steps.", ("task", "plan"), first),
@@ -182,4 +194,5 @@ class Velu:
             Fork(self.tasks, Call("velu_giant_task", OF_JOB[1:])),
             Copy(CURVE, curve),
             Loop("task", 0, self.tasks, (of_curve, Loop("i", 0, COUNT, (of_point,)))),
+            *self._rest.codomain_from(self._setting.shared("power")),
         )

@@ -14,6 +14,7 @@ LEAST_WORK_ROWS = 4
 FIXED_ROWS = 8  # three of multiples, the evens, two pairs, the curve's factors and the codomain
 MOST_CELLS_PLANNED = 4  # more cells of points than this follow the same plan
 _LARGEST_GROUP = 63
+_MOVES_BETWEEN_CORES = 12  # what a row costs that one core writes, the others read, and the first wipes
 
 
 @dataclass(frozen=True)
@@ -134,8 +135,16 @@ def priced(plan: Plan, degrees: tuple[int, ...], machine: Machine) -> Offer:
     return _offer(plan, _outside_cost(plan, degrees, machine), machine)
 
 
-def _outside_cost(plan: Plan, degrees: tuple[int, ...], machine: Machine) -> tuple[int, int, int]:
-    """The kernel's multiples, Velu's formulas, and the way from the factors to the results."""
+class _Outside(NamedTuple):
+    """What does not depend on the groups: the multiples, Velu's own formulas, and the curve's power."""
+
+    multiples: int
+    codomain: int
+    each_cell: int
+    power: int
+
+
+def _outside_cost(plan: Plan, degrees: tuple[int, ...], machine: Machine) -> _Outside:
     ways, spread, tasks, weights = machine.ways, machine.spread, machine.tasks, machine.weights
     step, low, high = weights.multiply, min(degrees), max(degrees)
     add, levels, rows = 2 * step + weights.square, ways.bit_length() - 1, -(-plan.rest // ways)
@@ -147,10 +156,10 @@ def _outside_cost(plan: Plan, degrees: tuple[int, ...], machine: Machine) -> tup
     top, hidden = high.bit_length() - 1, (low ^ high).bit_length()
     power = max(top, 3) * weights.square + (high | (1 << hidden) - 1).bit_count() * step
     own_turns, fold = -(-plan.rest * spread // (ways * tasks)), (used - 1).bit_length()
-    codomain = power + (-(-rows // tasks) - 2 + tasks + fold) * step
+    codomain = (-(-rows // tasks) - 2 + tasks + fold + 5 * (tasks > 1)) * step
     fold = (min(used, ways // spread) - 1).bit_length()
     each_cell = (2 * own_turns - 1 + tasks + fold) * step + weights.square
-    return additions * add, codomain, each_cell
+    return _Outside(additions * add, codomain, each_cell, power)
 
 
 def _ladder(factor: int, ways: int) -> int:
@@ -160,9 +169,16 @@ def _ladder(factor: int, ways: int) -> int:
     return twos + min(2 * bits, bits + 1 if ways > 1 else 2 * bits)
 
 
-def _offer(plan: Plan, outside: tuple[int, int, int], machine: Machine) -> Offer:
+def _tables_cost(rows: int, each: int, power: int, machine: Machine) -> int:
+    """Of the first fork. The curve's power goes to the last task, or if that has work aside to the first."""
+    most, fewest = -(-rows // machine.tasks) * each, rows // machine.tasks * each
+    return max(most + power, fewest + machine.aside) if machine.aside else max(most, fewest + power)
+
+
+def _offer(plan: Plan, outside: _Outside, machine: Machine) -> Offer:
     if not plan.giants:
-        return Offer(plan, outside[0] + machine.aside, *outside[1:])
+        shared = outside.multiples + _tables_cost(0, 0, outside.power, machine)
+        return Offer(plan, shared, outside.codomain, outside.each_cell)
     weights, ways, group = machine.weights, machine.ways, plan.group
     step, term, reduce, move = weights.multiply, weights.term, weights.reduce, weights.move
     giants = -(-plan.giants // machine.tasks)
@@ -173,10 +189,9 @@ def _offer(plan: Plan, outside: tuple[int, int, int], machine: Machine) -> Offer
     values = ways * dots + groups * (surplus + (ways - 1) * (plan.powers + 1) * move)
     rows = (full * group * (group + 1) + last * (last + 1)) // 2 - groups  # that the products make
     table = weights.square + (group + 1 + group // 2 * 3) * step + surplus
-    tables = max(
-        -(-plan.babies // machine.tasks) * table, plan.babies // machine.tasks * table + machine.aside
-    )
-    shared = tables + giants * (2 * step + weights.square)
+    crossing = (machine.tasks > 1) * plan.babies * plan.powers * _MOVES_BETWEEN_CORES * move
+    tables = _tables_cost(plan.babies, table, outside.power, machine) + crossing
+    shared = outside.multiples + tables + giants * (2 * step + weights.square)
     codomain = values + 2 * rows * term + (rows + giants - groups) * reduce + 2 * giants * move
     each_cell = machine.spread * (values + 2 * (rows + giants) * (step + move)) + 2 * groups * step
-    return Offer(plan, outside[0] + shared, outside[1] + codomain, outside[2] + each_cell)
+    return Offer(plan, shared, outside.codomain + codomain, outside.each_cell + each_cell)

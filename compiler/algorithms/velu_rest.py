@@ -7,7 +7,7 @@ from ..formulas import isogenies
 from ..ir.kernel import Kernel
 from ..ir.numbers import WAY, Number, Secret, Var, equal, less, minimum
 from ..ir.program import Procedure
-from ..ir.statements import Apply, Cell, Copy, If, Loop, Set, Statement, apply
+from ..ir.statements import Apply, Call, Cell, Copy, If, Loop, Set, Statement, apply
 from ..ir.trace import trace
 from .isogeny import CURVE
 from .velu_multiples import MULTIPLE, PREVIOUS, WORK
@@ -19,6 +19,7 @@ from .velu_shared import (
     FACTORS,
     JOB,
     PAIRS,
+    PLAN,
     PRODUCT,
     SQUARES,
     START,
@@ -44,6 +45,20 @@ class Rest:
             Procedure("velu_rest", "The factors of the multiples outside the box.", JOB, self._rest()),
             Procedure("velu_codomain", "The codomain, from its factors.", ("plan",), self._codomain()),
             Procedure("velu_images", "The images, from their factors.", images, self._images()),
+        )
+
+    def power_alone(self, target: Cell) -> tuple[Statement, ...]:
+        """The codomain as it would be without any factors. It need not wait for them."""
+        return constant(CURVE_FACTORS, 1, 1), Call("velu_codomain", (PLAN,)), Copy(target, CODOMAIN)
+
+    def codomain_from(self, power_alone: Cell) -> tuple[Statement, ...]:
+        base, power = WORK[0], WORK[1]
+        return (
+            *self._folded(CURVE_FACTORS, 1),
+            apply(trace(isogenies.edwards), base, power_alone),
+            apply(SQUARES, power, CURVE_FACTORS),
+            apply(SQUARES, power, power),
+            apply(trace(isogenies.velu_curve), CODOMAIN, power, base),
         )
 
     def _rest(self) -> tuple[Statement, ...]:
@@ -142,7 +157,7 @@ class Rest:
             If(less(_BIT, setting["hidden"]), by_mask, (in_public,)),
         )
         return (
-            *self._folded(factors, 1),
+            *(self._folded(factors, 1) if setting.machine.tasks == 1 else ()),
             apply(edwards, base, CURVE),
             If(less(top, 3), (Copy(power, factors),), begin),
             Loop("bit", 1, top + 3 - minimum(top, 3), each_bit, downwards=True),

@@ -19,7 +19,7 @@ def velu_chain(spec: ChainSpec, ways: int, layout: Layout | None = None) -> Velu
         machine = Machine(ways, rows=_MOST_BYTES // layout.row_bytes, weights=velu_weights(layout))
     counts = [spec.points] if spec.e == 1 else range(MOST_CELLS_PLANNED + 1)
     typical = spec.points + (spec.e - 1).bit_length() // 2
-    order_check = 3 * spec.ell.bit_length() * machine.weights.multiply * (1 + (ways == 1)) * (spec.e == 1)
+    order_check = 6 * spec.ell.bit_length() * machine.weights.multiply // ways * (spec.e == 1)
 
     def time(machine: Machine) -> int:
         outside = 2 * FORK_COST if machine.tasks > 1 else order_check
