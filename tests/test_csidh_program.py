@@ -1,6 +1,5 @@
 """CSIDH's programs in the interpreter, against plain Vélu on integers."""
 
-from collections import Counter
 from functools import cache
 from random import Random
 
@@ -124,20 +123,30 @@ def test_bad_keys_and_curves_spoil_no_other_instance(style, illegal):
 
 
 @pytest.mark.parametrize(
-    ("style", "ways"), [("two_point", 1), ("two_point", 2), ("one_point", 1), ("dummy_free", 1)]
+    ("style", "ways", "instances"),
+    [
+        ("two_point", 1, 1),
+        ("two_point", 2, 1),
+        ("two_point", 1, 3),
+        ("one_point", 1, 1),
+        ("one_point", 2, 1),
+        ("dummy_free", 1, 1),
+    ],
 )
-def test_steps_succeed_as_often_for_extreme_keys(style, ways):
-    """A taint checker cannot see a wrong rate. Points of order 3 or 5 break most of these primes' chains."""
-    spec = spec_of("primes = [3, 5, 7, 11]  cofactor = 12  bounds = [24, 24, 24, 24]", style)
-    lowest = [exponents[0] for exponents in spec.exponent_ranges]
-    keys = [spec.bounds, lowest, (0, 0, 0, 0), (24, 0, 0, 0), (0, 24, lowest[2], 24)]
-    runs = 3
-    expected = runs * sum(24 / (ell - 1) for ell in spec.primes)
-    deviation = (runs * sum(24 * ell / (ell - 1) ** 2 for ell in spec.primes)) ** 0.5
+def test_steps_succeed_as_often_for_extreme_keys(style, ways, instances):
+    """A taint checker cannot see a wrong rate. A point of order 3 breaks these primes' chains."""
+    spec = spec_of("primes = [3, 5, 7, 11]  cofactor = 12  bounds = 24", style)
+    program, lowest = program_of(spec, ways, instances, "extra-dummy"), spec.exponent_ranges[0][0]
+    keys = [spec.bounds, (lowest,) * 4, (0, 0, 0, 0), (24, 0, 0, 0), (0, 24, lowest, 24)]
+    actions = 3
+    expected = actions * sum(24 / (ell - 1) for ell in spec.primes)
+    deviation = (actions * sum(24 * ell / (ell - 1) ** 2 for ell in spec.primes)) ** 0.5
     for number, key in enumerate(keys):
-        outcomes = Counter()
-        for seed in range(runs):
-            _, machine = run(spec, program_of(spec, ways), [(0, key)], seed=runs * number + seed)
-            outcomes.update(answer for s, answer in machine.declassified if s.target.name == "successes")
-        assert outcomes[1] == runs * sum(spec.bounds)
-        assert abs(outcomes[0] - expected) < 3 * deviation, key
+        revealed = []
+        for seed in range(actions // instances):
+            _, machine = run(spec, program, [(0, key)] * instances, seed=actions * number + seed)
+            revealed += [(statement.target.name, answer) for statement, answer in machine.declassified]
+        assert sum(answer for name, answer in revealed if name == "successes") == actions * sum(spec.bounds)
+        in_batches = sum(answer for name, answer in revealed if name == "failures")
+        failures = in_batches if instances > 1 else revealed.count(("successes", 0))
+        assert abs(failures - expected) < 3 * deviation, key

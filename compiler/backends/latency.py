@@ -15,14 +15,15 @@ class Latency(Tallies):
 
     def __init__(self, target: Target, fork_cost: int = FORK_COST) -> None:
         super().__init__(target.program)
-        self.target, self.fork_cost = target, fork_cost
+        self.target, self.prices = target, {_FORK: fork_cost}
 
     def cost(self, *body: ir.Statement) -> int:
         return self._cost(self.of(*body))
 
     def _cost(self, tally: Tally) -> int:
-        work = tally.copy()
-        return work.pop(_FORK, 0) * self.fork_cost + self.target.work_of(work).cost
+        for key in tally.keys() - self.prices.keys():
+            self.prices[key] = self.target.work_of(Tally([key])).cost
+        return sum(self.prices[key] * calls for key, calls in tally.items())
 
     def _visit(
         self, body: tuple[ir.Statement, ...], variables: dict[str, int], calls: Tally, times: int

@@ -4,6 +4,7 @@ from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
+from itertools import count
 from typing import Any
 
 from ..backends.costs import merge_costs
@@ -31,18 +32,13 @@ class Priced:
     sketch: Target
     given: Costs | None = None
 
-    @cached_property
-    def tallies(self) -> dict[Event, Tally]:
-        events = [Event("fresh")]
-        for unit in (unit for unit, turns in enumerate(self.scheme.turns) if turns):
-            events += [Event("enter", unit), Event("descend", unit)]
-            events += [Event("step", unit, kept) for kept in range(self.scheme.most_points + 1)]
-        tallies = {}
-        for event in events:
-            done, saved = self.scheme.work_of(event)
-            tallies[event] = self.sketch.tallies.of(*done)
-            tallies[event].subtract(self.sketch.tallies.of(*saved))
-        return tallies
+    def tally(self, event: Event) -> Tally:
+        """Of all cores together. On one, pricing has counted the procedures already."""
+        tallies = self.sketch.tallies if self.sketch.program.cores > 1 else self.latency
+        done, saved = self.scheme.work_of(event)
+        tally = tallies.of(*done)
+        tally.subtract(tallies.of(*saved))
+        return tally
 
     @cached_property
     def latency(self) -> Latency:
@@ -57,25 +53,18 @@ class Priced:
 
     @cached_property
     def prices(self) -> Prices:
-        price = {key: self.sketch.work_of(Counter([key])).cost for key in set().union(*self.tallies.values())}
-        costs: Counter[Event] = Counter()
-        for event, tally in self.tallies.items():
-            costs[event] = sum(price[key] * calls for key, calls in tally.items())
-        if self.sketch.program.cores > 1:
-            for event in self.tallies:
-                done, saved = self.scheme.work_of(event)
-                costs[event] = self.latency.cost(*done) - self.latency.cost(*saved)
-        units = tuple(
-            Unit(
-                turns,
-                odds,
-                costs[Event("enter", unit)],
-                costs[Event("descend", unit)],
-                tuple(costs[Event("step", unit, kept)] for kept in range(self.scheme.most_points + 1)),
-            )
-            for unit, (odds, turns) in enumerate(zip(self.scheme.odds, self.scheme.turns, strict=True))
-        )
-        prices = Prices(units, costs[Event("fresh")], self.sketch.layout.instances, self.scheme.sides)
+        def cost(event: Event) -> int:
+            done, saved = self.scheme.work_of(event)
+            return self.latency.cost(*done) - self.latency.cost(*saved)
+
+        def unit(number: int, turns: int, odds: int) -> Unit:
+            events = [Event("enter", number), Event("descend", number)]
+            events += [Event("step", number, kept) for kept in range(self.scheme.most_points + 1)]
+            enter, descend, *steps = (cost(event) if turns else 0 for event in events)
+            return Unit(turns, odds, enter, descend, tuple(steps))
+
+        units = tuple(map(unit, count(), self.scheme.turns, self.scheme.odds))
+        prices = Prices(units, cost(Event("fresh")), self.sketch.layout.instances, self.scheme.sides)
         return _with_costs(prices, self.given) if self.given else prices
 
     def planned(self, methods: Sequence[str] = METHODS) -> "Planned":
@@ -125,7 +114,7 @@ class Planned:
         sketch, events = self.priced.sketch, expected_events(self.plan.rounds, self.priced.prices)
         total: Tally = Counter()
         for event, times in events.items():
-            total.update({key: calls * times for key, calls in self.priced.tallies[event].items()})
+            total.update({key: calls * times for key, calls in self.priced.tally(event).items()})
         products: Counter[bool] = Counter()
         for (name, width), calls in total.items():
             kernel = sketch.kernels[name].kernel if width else None

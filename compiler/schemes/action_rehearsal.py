@@ -1,6 +1,7 @@
 """The self-test of a class-group action's program."""
 
 from collections.abc import Sequence
+from functools import cache
 from itertools import count
 
 from ..algorithms import velu
@@ -32,6 +33,7 @@ def action_rehearsal(p: int, multiples: Multiples, isogenies: velu.Velu, turns: 
     return rehearsal(*work)
 
 
+@cache
 def _kernel_x(p: int, ell: int) -> int:
     """Of a point of order ell, on the curve with A = 0 or on its twist."""
     multiples = (multiply(Fp2(p, 0), Fp2(p, x), (p + 1) // ell) for x in count(2))
