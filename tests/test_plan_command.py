@@ -159,7 +159,7 @@ def test_bad_input(capsys, arguments, complaint):
 def test_a_terminal_sees_progress_and_standard_output_does_not():
     reader, terminal = pty.openpty()
     termios.tcsetwinsize(terminal, (24, 80))
-    program = "import isogc.commands.plan as p, isogc.cli as c; p._QUIET_SECONDS = 0; c.main()"
+    program = "import isogc.commands.plan_chain as p, isogc.cli as c; p._QUIET_SECONDS = 0; c.main()"
     command = [sys.executable, "-c", program, "plan", "demo.isog", "--json", "--method", "ccp"]
     result = subprocess.run(command, stdout=subprocess.PIPE, stderr=terminal, check=True)
     assert json.loads(result.stdout)["method"] == "ccp"
