@@ -1,6 +1,7 @@
 """The AVX2 layouts worth trying for a prime: those that no other beats in both speed and room."""
 
 from collections.abc import Iterator
+from dataclasses import replace
 from operator import le
 
 from ..passes.bounds import Operand, Overflow
@@ -13,7 +14,7 @@ _BLOCKS = (1, 2, 3, 4, 6, 8, 9)
 _COEFFICIENTS = (2, 3, 4, 5, 6, 8)
 _MOST_HALVINGS = 5
 _SHORT_LEAVES = range(6, 13)  # where halving may stop
-_MOST_FRAME_BYTES = 28 * 1024  # for a single instance, unless the leanest layouts need more
+_MOST_FRAME_BYTES = 28 * 1024  # for the stack and the first cache, unless the leanest layouts need more
 _MOST_COLUMN_PRODUCTS = 330  # in a reduction by columns, which is one run of code
 _MOST_COLUMN_LIMBS = 48
 _LONG_BASE = 8  # limbs; with fewer, a strip only waits for its carries
@@ -38,7 +39,8 @@ def _layouts(modulus: Modulus, radix: int, shape: Shape) -> Iterator[Avx2]:
         for blocks, halvings in _cuts(limbs) if count == 1 else [(count, 0)] * (limbs < _SHORT_LEAVES.stop):
             for digits in range(limbs, limbs + 3):
                 layout = Avx2(modulus, radix, limbs, digits, blocks, shape, halvings)
-                if blocks > count and not shape.batched and layout.step_frame_bytes > _MOST_FRAME_BYTES:
+                alone = replace(layout, shape=Shape(shape.parts))
+                if blocks > count and alone.step_frame_bytes > _MOST_FRAME_BYTES:
                     continue
                 short = layout.reduction_products <= _MOST_COLUMN_PRODUCTS and limbs <= _MOST_COLUMN_LIMBS
                 if short and (count == 1 or layout.zero_limbs):

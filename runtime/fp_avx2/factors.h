@@ -39,11 +39,33 @@ BE_INLINE be_vec be_lay(const be_vec *pieces, enum be_form form) {
   return _mm256_add_epi32(_mm256_shuffle_epi32(x, 0x80), _mm256_sign_epi32(_mm256_shuffle_epi32(x, 0x0a), square_signs));
 }
 
-BE_INLINE void be_spread(be_factor *f, int at, be_vec *x) {
+/* Stores limb `at` of each leaf, given those of the blocks. */
+BE_INLINE void be_spread(be_factor *f, int at, be_vec *x, int from) {
   RT_UNROLL for (int l = 0; l < BE_LEAVES; l++) {
     if (l >= BE_BLOCKS) x[l] = _mm256_add_epi32(x[be_halves[l][0]], x[be_halves[l][1]]);
     if (RT_PARTS == 1) BE_PIN(x[l]); /* or gcc copies with slow string instructions */
-    f->leaf[l][at] = x[l];
+    if (l >= from) f->leaf[l][at] = x[l];
+  }
+}
+
+/* Many leaves would make every kernel long. Then a kernel makes the blocks as one run, and a function the rest. */
+#define BE_RUNS (BE_COEFFICIENTS == 1 && BE_LEAVES > 9 ? 1 : BE_BLOCKS)
+#define BE_RUN_LIMBS (BE_BLOCKS / BE_RUNS * BE_LEAF_LIMBS)
+
+BE_FUNCTION void be_spread_blocks(be_factor *f) {
+  RT_ROLL for (int at = 0; at < BE_LEAF_LIMBS; at++) {
+    be_vec x[BE_LEAVES];
+    RT_UNROLL for (int l = 0; l < BE_BLOCKS; l++) x[l] = f->leaf[l][at];
+    be_spread(f, at, x, BE_BLOCKS);
+  }
+}
+
+BE_INLINE void be_put_limbs(be_factor *f, int at, be_vec *x) {
+  if (BE_RUNS == BE_BLOCKS) {
+    be_spread(f, at, x, 0);
+  } else {
+    BE_PIN(x[0]);
+    ((be_vec *)(void *)f)[at] = x[0];
   }
 }
 
@@ -57,24 +79,25 @@ BE_INLINE be_vec be_carry(be_vec x, be_vec *carry, int top) {
 }
 
 /* Makes f the factor whose limb j is the expression `limb_j`, carried first if `carried`. Zeros fill the last block. */
-#define BE_FACTOR(f, form, carried, limb_j)                                                              \
-  do {                                                                                                   \
-    be_vec blocks_[BE_LEAVES], carries_[BE_BLOCKS * BE_PIECES], x_[BE_PIECES];                           \
-    RT_UNROLL for (int k_ = 0; k_ < BE_BLOCKS * BE_PIECES; k_++) {                                       \
-      const int j = k_ % BE_PIECES * BE_LIMBS + k_ / BE_PIECES * BE_LEAF_LIMBS - 1;                      \
-      carries_[k_] = _mm256_setzero_si256();                                                             \
-      if (carried && BE_COEFFICIENTS == 1 && k_ >= BE_PIECES) be_carry(limb_j, &carries_[k_], 0);        \
-    }                                                                                                    \
-    BE_LEAF_LOOP for (int at_ = 0; at_ < BE_LEAF_LIMBS; at_++) {                                         \
-      RT_UNROLL for (int k_ = 0; k_ < BE_BLOCKS * BE_PIECES; k_++) {                                     \
-        const int block_ = k_ / BE_PIECES, piece_ = k_ % BE_PIECES, last_ = block_ == BE_BLOCKS - 1;     \
-        const int j = piece_ * BE_LIMBS + block_ * BE_LEAF_LIMBS + at_;                                  \
-        const int limbs_ = last_ ? BE_LIMBS - block_ * BE_LEAF_LIMBS : BE_LEAF_LIMBS;                    \
-        const int top_ = (last_ || BE_COEFFICIENTS > 1) && at_ == limbs_ - 1;                            \
-        x_[piece_] = _mm256_setzero_si256();                                                             \
-        if (at_ < limbs_) x_[piece_] = carried ? be_carry(limb_j, &carries_[k_], top_) : limb_j;         \
-        if (piece_ == BE_PIECES - 1) blocks_[block_] = be_lay(x_, form);                                 \
-      }                                                                                                  \
-      be_spread(&f, at_, blocks_);                                                                       \
-    }                                                                                                    \
+#define BE_FACTOR(f, form, carried, limb_j)                                                       \
+  do {                                                                                            \
+    be_vec runs_[BE_LEAVES], carries_[BE_RUNS * BE_PIECES], x_[BE_PIECES];                        \
+    RT_UNROLL for (int k_ = 0; k_ < BE_RUNS * BE_PIECES; k_++) {                                  \
+      const int j = k_ % BE_PIECES * BE_LIMBS + k_ / BE_PIECES * BE_RUN_LIMBS - 1;                \
+      carries_[k_] = _mm256_setzero_si256();                                                      \
+      if (carried && BE_COEFFICIENTS == 1 && k_ >= BE_PIECES) be_carry(limb_j, &carries_[k_], 0); \
+    }                                                                                             \
+    BE_LEAF_LOOP for (int at_ = 0; at_ < BE_RUN_LIMBS; at_++) {                                   \
+      RT_UNROLL for (int k_ = 0; k_ < BE_RUNS * BE_PIECES; k_++) {                                \
+        const int run_ = k_ / BE_PIECES, piece_ = k_ % BE_PIECES, last_ = run_ == BE_RUNS - 1;    \
+        const int j = piece_ * BE_LIMBS + run_ * BE_RUN_LIMBS + at_;                              \
+        const int limbs_ = last_ ? BE_LIMBS - run_ * BE_RUN_LIMBS : BE_RUN_LIMBS;                 \
+        const int top_ = (last_ || BE_COEFFICIENTS > 1) && at_ == limbs_ - 1;                     \
+        x_[piece_] = _mm256_setzero_si256();                                                      \
+        if (at_ < limbs_) x_[piece_] = carried ? be_carry(limb_j, &carries_[k_], top_) : limb_j;  \
+        if (piece_ == BE_PIECES - 1) runs_[run_] = be_lay(x_, form);                              \
+      }                                                                                           \
+      be_put_limbs(&f, at_, runs_);                                                               \
+    }                                                                                             \
+    if (BE_RUNS < BE_BLOCKS) be_spread_blocks(&f);                                                \
   } while (0)
