@@ -5,24 +5,20 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 
 from ..passes.bounds import Bound, Operand, Overflow
-from .avx2_strips import Strips, centred_limbs
+from .avx2_search import candidates
+from .avx2_sizes import Avx2Sizes
+from .avx2_strips import centred_limbs
 from .c_constants import Constant, Define, Function, Table
 from .c_karatsuba import collect_function, karatsuba_constants
 from .layout import Layout, Shape
 
-_REGISTER_LEAF = 7  # both factors of a leaf this long stay in registers
 _MOST_UNROLLED_STEP = 330
-_FEWEST_TERMS = 4
+_FEWEST_TERMS = 4  # between two carries of a sum
 _INT32 = 1 << 31
 
 
 @dataclass(frozen=True)
-class Avx2(Layout):
-    """Each of Karatsuba's leaves may be halved again, depth first. Zeros fill the last block."""
-
-    halvings: int = 0
-    by_strips: bool = False
-
+class Avx2(Avx2Sizes):
     name = "avx2"
     vector = 4
     rows_are_factors = False
@@ -31,9 +27,7 @@ class Avx2(Layout):
 
     @classmethod
     def candidates(cls, p: int, shape: Shape) -> Iterator[Layout]:
-        from .avx2_search import candidates
-
-        return candidates(p, shape)
+        return candidates(Avx2, p, shape)
 
     @property
     def sources(self) -> tuple[str, ...]:
@@ -46,110 +40,13 @@ class Avx2(Layout):
     def limbs_of(self, x: int) -> list[int]:
         return centred_limbs(x, self.radix, self.limbs)
 
-    @cached_property
-    def strips(self) -> Strips:
-        return Strips(self.p, self.radix, self.limbs, self.digits)
-
-    @property
-    def _short_limbs(self) -> int:
-        return -(-self.row_limbs // (self.blocks << self.halvings))
-
-    @property
-    def leaf_limbs(self) -> int:
-        return self._short_limbs << self.halvings
-
-    @property
-    def growth(self) -> int:
-        """Limbs in the widest of Karatsuba's sums."""
-        return self.splitting.widest_sum << self.halvings
-
-    @property
-    def _pieces(self) -> int:
-        """Reductions in a step."""
-        return self.shape.parts if self.shape.batched else 1
-
-    @property
-    def step_frame_bytes(self) -> int:
-        """Two factors, a sum's leaves and columns, and the deeper of a long leaf's and a reduction's own."""
-        spread, columns = self.splitting.leaves * self.leaf_limbs, self.coefficients * 2 * self.limbs
-        sums = self._pieces * (2 * spread + columns) * (1 + self.shape.batched)
-        return 32 * (
-            2 * spread + sums + max(4 * self._pieces * self.leaf_limbs * (self.halvings > 0), columns)
-        )
-
-    @cached_property
-    def reduction_products(self) -> int:
-        if self.by_strips:
-            return self.strips.products
-        return self.coefficients * self.digits * (len(self.base_limbs[0]) + (not self.zero_limbs))
-
-    @property
-    def _cuts_carries(self) -> bool:
-        """Several coefficients have a chain each, and a long base has products to do meanwhile."""
-        return self.coefficients == 1 and self.limbs >= 8 and self.zero_limbs >= 2 and not self.by_strips
-
-    @property
-    def slack(self) -> int:
-        """1 if results are less tightly centred than they could be."""
-        return int(self._cuts_carries or (self.by_strips and self.strips.scales_last_pair))
-
-    def _passes(self, square: bool) -> int:
-        return 1 if self.shape.parts == 1 else 1 + self.shape.batched + (not square)
-
-    def _leaf_products(self, square: bool) -> int:
-        short = self._short_limbs
-        products = short * (short + 1) // 2 if square and self.shape.parts == 1 else short**2
-        return self.splitting.leaves * int(3**self.halvings) * self._passes(square) * products
-
-    def multiplies(self, square: bool, ways: int, slots: int) -> int:
-        return self._leaf_products(square) + self._pieces * self.reduction_products
-
-    def useful_lanes(self, square: bool, ways: int, slots: int) -> int:
-        return super().useful_lanes(square, ways, slots) * min(ways, self.ways) // self.ways
-
-    def term_multiplies(self, ways: int, slots: int) -> int:
-        return self._leaf_products(False) * (slots if self.shape.batched else 1)
-
-    def _leaves_cost(self, square: bool) -> int:
-        """With the making of the factors."""
-        leaves, short, factors = self.splitting.leaves, self._short_limbs, 2 - square
-        passes = leaves * int(3**self.halvings) * self._passes(square)
-        spills = 4 * max(short - _REGISTER_LEAF, 0) * short * passes // 3
-        if self.shape.parts == 1:
-            spills = 2 * short * passes if square else spills // 2
-        mixing = short * passes * (self._pieces - 1) * (3 if square else 2)
-        halves = (int(3**self.halvings) - (1 << self.halvings)) * short * leaves
-        spreading = factors * self.leaf_limbs * (2 * leaves - self.blocks)
-        halving = halves * (4 * factors + 12 * self._pieces)
-        return 2 * self._leaf_products(square) + spills + mixing + spreading + halving
-
-    @cached_property
-    def _collection_cost(self) -> int:
-        leaves, wrap = self.splitting.leaves, self.modulus.wrap
-        scaling = (wrap.numerator * wrap.denominator).bit_length() - 1
-        sums = 4 * (leaves - self.blocks) + 2 * (leaves > 1) * self.blocks
-        sums += 2 * leaves * (self.coefficients > 4)  # spills
-        return self.leaf_limbs * (sums + 4 * scaling * (self.coefficients - 1))
-
-    @cached_property
-    def _reduction_cost(self) -> int:
-        carries = self.coefficients * (4 * self.digits + 5 * self.limbs) + 4 * self.row_limbs
-        if self.by_strips:
-            return self._collection_cost + self.strips.cost + carries + 100
-        latency = 8 * (self.digits * (1 if self.zero_limbs else 3) + self.limbs)
-        return self._collection_cost + 2 * self.reduction_products + carries + latency
-
-    def step_cost(self, square: bool, ways: int, slots: int) -> int:
-        return self._leaves_cost(square) + self._pieces * self._reduction_cost
-
     def term_cost(self, ways: int, slots: int) -> int:
         """With a share of the carries that terms of a typical size need."""
         typical = self.constant + self.constant
         carries = (self._collection_cost + 16 * self.row_limbs) // max(self._room(typical, self.constant), 1)
         adding = 4 * self.splitting.leaves * self.leaf_limbs * (self.halvings > 0 or self._pieces > 1)
-        return (self._leaves_cost(False) + self._pieces * (carries + adding)) * (
-            slots if self.shape.batched else 1
-        )
+        calls = slots if self.shape.batched else 1
+        return calls * (self._leaves_cost(False) + self._pieces * (carries + adding))
 
     def carried(self, bound: Bound) -> Bound:
         half = 1 << self.radix - 1

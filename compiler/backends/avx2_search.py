@@ -5,7 +5,7 @@ from dataclasses import replace
 from operator import le
 
 from ..passes.bounds import Operand, Overflow
-from .avx2 import Avx2
+from .avx2_sizes import Avx2Sizes
 from .layout import Shape
 from .modulus import Modulus, polynomial_moduli
 
@@ -21,10 +21,10 @@ _LONG_BASE = 8  # limbs; with fewer, a strip only waits for its carries
 _AMPLE_BITS = 28  # more room than this above p helps no program
 
 
-def candidates(p: int, shape: Shape) -> Iterator[Avx2]:
+def candidates(backend: type[Avx2Sizes], p: int, shape: Shape) -> Iterator[Avx2Sizes]:
     for modulus in (Modulus((p + 1,)), *polynomial_moduli(p, _COEFFICIENTS)):
         kept: list[tuple[int, ...]] = []
-        layouts = [layout for radix in _RADIXES for layout in _layouts(modulus, radix, shape)]
+        layouts = [layout for radix in _RADIXES for layout in _layouts(backend, modulus, radix, shape)]
         for layout in sorted(layouts, key=lambda layout: (_cost(layout), _tightness(layout))):
             tightness = _tightness(layout)
             if not any(all(map(le, other, tightness)) for other in kept) and _can_multiply(layout):
@@ -32,13 +32,13 @@ def candidates(p: int, shape: Shape) -> Iterator[Avx2]:
                 yield layout
 
 
-def _layouts(modulus: Modulus, radix: int, shape: Shape) -> Iterator[Avx2]:
+def _layouts(backend: type[Avx2Sizes], modulus: Modulus, radix: int, shape: Shape) -> Iterator[Avx2Sizes]:
     count, bits = len(modulus.bases), max(modulus.bases).bit_length()
     fewest = max(-(-(bits - 2) // radix), 1)  # the top limb may run over
     for limbs in (fewest, fewest + 1):
         for blocks, halvings in _cuts(limbs) if count == 1 else [(count, 0)] * (limbs < _SHORT_LEAVES.stop):
             for digits in range(limbs, limbs + 3):
-                layout = Avx2(modulus, radix, limbs, digits, blocks, shape, halvings)
+                layout = backend(modulus, radix, limbs, digits, blocks, shape, halvings)
                 alone = replace(layout, shape=Shape(shape.parts))
                 if blocks > count and alone.step_frame_bytes > _MOST_FRAME_BYTES:
                     continue
@@ -46,7 +46,7 @@ def _layouts(modulus: Modulus, radix: int, shape: Shape) -> Iterator[Avx2]:
                 if short and (count == 1 or layout.zero_limbs):
                     yield layout
                 if count == 1 and digits % 2 == 0 and not (short and len(layout.base_limbs[0]) < _LONG_BASE):
-                    yield Avx2(modulus, radix, limbs, digits, blocks, shape, halvings, by_strips=True)
+                    yield replace(layout, by_strips=True)
 
 
 def _cuts(limbs: int) -> Iterator[tuple[int, int]]:
@@ -58,18 +58,18 @@ def _cuts(limbs: int) -> Iterator[tuple[int, int]]:
                 yield from [(blocks, halvings)] * ((blocks - 1) * short << halvings < limbs)
 
 
-def _cost(layout: Avx2) -> int:
+def _cost(layout: Avx2Sizes) -> int:
     return layout.step_cost(True, 1, 2) + 2 * layout.step_cost(False, 1, 2)
 
 
-def _tightness(layout: Avx2) -> tuple[int, ...]:
+def _tightness(layout: Avx2Sizes) -> tuple[int, ...]:
     """In a column, in a leaf's limb, in the top limb, below R, and in what a reduction leaves."""
     bits, radix = max(layout.modulus.bases).bit_length(), layout.radix
     top = max(bits - radix * (layout.limbs - 1), radix - 6)
     return radix, layout.growth << radix, top, max(bits - radix * layout.digits, -_AMPLE_BITS), layout.slack
 
 
-def _can_multiply(layout: Avx2) -> bool:
+def _can_multiply(layout: Avx2Sizes) -> bool:
     constant = Operand(False, 0, (layout.constant, layout.constant))
     try:
         layout.product(constant, constant, 0)
