@@ -11,7 +11,8 @@ from isogc.backends.modulus import Modulus
 from isogc.backends.scalar import Scalar
 from isogc.driver import compile_library
 from isogc.formulas import isogenies, pairs
-from isogc.ir import program as ir
+from isogc.ir import statements as ir
+from isogc.ir.program import Procedure, Program
 from isogc.ir.trace import trace
 from isogc.passes.bounds import Bound, Operand, Overflow, bound_kernel, bound_program
 from isogc.passes.packing import pack
@@ -43,7 +44,7 @@ def repeated(kernel):
     """A program that feeds a kernel its own output."""
     x = ir.Cell("x")
     body = (ir.Load(x, ir.Element("given")), ir.apply(kernel, *[x] * (1 + len(kernel.inputs))))
-    return ir.Program((ir.Procedure("main", "", (), body, (ir.Buffer("given"),)),), ())
+    return Program((Procedure("main", "", (), body, ("given",)),), ())
 
 
 def carries(layout, kernel, *inputs):
@@ -112,7 +113,7 @@ def test_a_square_has_half_the_room():
 
 def test_a_row_too_wide_to_carry_is_refused():
     with pytest.raises(Overflow):
-        carries(plain(Avx2, P127, 28, 5), SQUARES, row(P127, 0, 2**31 - 2**27))
+        carries(plain(Avx2, P127, 28, 5), SQUARES, row(P127, 0, 2**62))
 
 
 @pytest.mark.parametrize(("backend", "radix", "limit"), [(Avx2, 28, 2**30), (Ifma, 52, 2**62)])

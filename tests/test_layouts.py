@@ -10,6 +10,7 @@ from isogc.backends.avx2 import Avx2
 from isogc.backends.costs import merge_costs
 from isogc.backends.ifma import Ifma
 from isogc.backends.karatsuba import additions, splitting
+from isogc.backends.layout import Shape
 from isogc.backends.modulus import Modulus, polynomial_moduli
 from isogc.backends.scalar import Scalar
 from isogc.frontend import Costs
@@ -22,6 +23,7 @@ PRIMES = {
     "p434": 2**216 * 3**137 - 1,
     "p751": 2**372 * 3**239 - 1,
     "generic": 2**256 - 189,
+    "long": 3**441 + 68,
 }
 COUNTS = (2, 3, 4, 5, 6, 8)
 MODULI = {f"{name}/{len(m.bases)}": m for name, p in PRIMES.items() for m in polynomial_moduli(p, COUNTS)}
@@ -67,7 +69,8 @@ def element(layout, limbs):
 
 
 def layouts(p, *backends):
-    return [layout for backend in backends for layout in backend.candidates(p)]
+    shapes = (Shape(parts=2), Shape(parts=1))
+    return [layout for backend in backends for shape in shapes for layout in backend.candidates(p, shape)]
 
 
 @each_count_of_blocks
@@ -166,7 +169,7 @@ def test_wrapped_products_are_scaled_products_mod_p(modulus):
 def test_constants_keep_their_value_and_their_stated_limb_range(p):
     for layout in layouts(p, Ifma, Avx2):
         for x in (1, p - 1, p // 2, Random(0).randrange(p)):
-            limbs, bound = layout.scale_table("scale", x).values, layout.constant
+            limbs, bound = layout.residue_limbs(x), layout.constant
             assert element(layout, limbs) == x
             for j, limb in enumerate(limbs, 1):
                 assert (
@@ -179,6 +182,8 @@ def test_constants_keep_their_value_and_their_stated_limb_range(p):
 @each_prime
 def test_biases_are_multiples_of_p(p):
     for layout in layouts(p, Ifma, Scalar):
+        if not layout.bias((layout.constant,) * 2, square=False):
+            continue
         limbs = layout.bias_table(7).values
         assert any(limbs)
         assert element(layout, limbs) == 0

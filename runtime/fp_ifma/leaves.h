@@ -21,11 +21,10 @@ BE_INLINE void be_leaf_limbs(be_vec *x, be_side *f, enum be_form form, int l) {
 /* t = a * b, plus any addend. It goes leaf by leaf, so that sums overlap with products. */
 BE_INLINE void be_multiply_limbs(be_unreduced *t, const be_unreduced *addend, enum be_kind kind, RT_UNUSED int split, be_operand a, be_operand b) {
   be_side left, right, rotated;
-  be_vec v[2 * BE_M][BE_SUMS];
+  be_vec x[BE_M], y[BE_M], leaf[2 * BE_M], v[2 * BE_M][BE_SUMS];
   a.bias = be_unknown(a.bias), b.bias = be_unknown(b.bias);
   left.operand = a, right.operand = rotated.operand = b;
   BE_UNROLL for (int l = 0; l < BE_LEAVES; l++) {
-    be_vec x[BE_M], y[BE_M], leaf[2 * BE_M];
     be_leaf_limbs(x, &left, BE_FORM_OF(kind, LEFT), l);
     be_leaf_limbs(y, &right, BE_FORM_OF(kind, RIGHT), l);
     BE_UNROLL for (int j = 0; j < 2 * BE_M; j++) leaf[j] = BE_BATCHED && addend ? addend->column[l][j] : be_splat(0);
@@ -49,8 +48,8 @@ BE_INLINE void be_multiply_limbs(be_unreduced *t, const be_unreduced *addend, en
 
 /* A batch recombines the leaves only now, so that an element of Fp2 or a sum does it once. */
 BE_INLINE void be_coefficient_columns(be_vec t[][BE_COLUMNS], const be_unreduced *product) {
+  be_vec v[BE_SUMS];
   BE_UNROLL for (int j = 0; j < 2 * BE_M; j++) {
-    be_vec v[BE_SUMS];
     BE_UNROLL for (int l = 0; l < BE_LEAVES * BE_BATCHED; l++) v[l] = product->column[l][j], be_collect(v, l);
     BE_UNROLL for (int i = 0; i < BE_COEFFICIENTS; i++) t[i][j] = BE_BATCHED ? v[be_collected[i]] : product->column[i][j];
   }

@@ -46,9 +46,9 @@ BE_INLINE void be_fold_band(be_column *columns, const be_folding *f, int first, 
   const int sets = 2 / f->split;
   const int64_t *c = be_unknown(be_fold) + 2 * (first + 1);
   const be_vec *x = f->digits;
+  be_vec digits[4];
   BE_UNROLL for (int k = 0; k < BE_FOLD_BAND; k++) columns[k] = f->start;
   RT_ROLL for (int four = 0; four < BE_FOLDED / 4; four++, x += 2 * sets, c += 2 * BE_FOLD_WIDTH) {
-    be_vec digits[4];
     BE_UNROLL for (int n = 0; n < 4; n++)
       if (n < 2 * sets) digits[n] = be_held(x[n]);
     BE_UNROLL for (int k = -1; k < BE_FOLD_BAND; k++) {

@@ -111,7 +111,11 @@ BE_TARGET RT_INLINE be_vec be_held(be_vec x) {
 #endif
 
 #define BE_FUNCTION BE_TARGET RT_FUNCTION
+#ifdef ISOGC_EMULATE /* gcc 12 lets an indexed array that is local to a loop share its stack slot while it is in use */
+#define BE_INLINE RT_FUNCTION
+#else
 #define BE_INLINE BE_TARGET RT_INLINE
+#endif
 
 /* be_pick is (slot i of x, slot j of y). be_alternate takes the even ways of x and the odd ways of y, and
  * be_from_way one way of each pair into both. */
