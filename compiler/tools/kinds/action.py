@@ -69,7 +69,7 @@ class Actions:
 
     def odd_publics(self, extremes: Sequence[int]) -> list[Any]:
         p = self.spec.p
-        return [0, 2, p - 2, p, 6 % p, *Random(0).choices(extremes, k=_EXTREME_CURVES)]
+        return [2, p - 2, p, *Random(0).choices(extremes, k=_EXTREME_CURVES), 6 % p, 0]
 
     @cached_property
     def base(self) -> Any:
@@ -96,16 +96,16 @@ class Actions:
         return thin if key_is_legal(self.spec, thin) else key
 
     def odd_keys(self) -> list[tuple[int, ...]]:
-        """The two ends of the key space, and keys outside it."""
+        """Keys outside the key space, and its two ends."""
         spaces = groups(self.spec)
         first = tuple(e for group in spaces for e in group.unrank(0))
         last = tuple(e for group in spaces for e in group.unrank(group.count() - 1))
-        return [first, last, (*last[:-1], -128), *[(last[0] + 1, *last[1:])] * (last[0] < 127)]
+        return [(*last[:-1], -128), *[(last[0] + 1, *last[1:])] * (last[0] < 127), first, last]
 
     def _odd_actions(self, extremes: Sequence[int]) -> list[Values]:
         key = self.light_key(Random(0))
         publics = self.odd_publics(extremes)
-        return [*((self.base, odd) for odd in self.odd_keys()), *((public, key) for public in publics)]
+        return [*((public, key) for public in publics), *((self.base, odd) for odd in self.odd_keys())]
 
     def _thinned(self, exponents: Sequence[int], generator: Random) -> list[int]:
         kept = generator.sample(range(len(exponents)), min(_LIGHT_PRIMES, len(exponents)))

@@ -48,13 +48,14 @@ def describe(spec: ChainSpec) -> Interface:
         Random(0).shuffle(elements)
         points = cycle(elements)
         instances = [instance(0, kind) for kind in kinds]
+        # The oracle refuses sooner than it answers, so those come first.
+        a, kernel_x, points_x = instances[0]
+        for x in ((2, 0), (p - 2, 0), (p, 0), (0, 0), *elements[:_EDGE_CASES]):
+            yield from ((x, kernel_x, points_x), (a, x, points_x))
+        yield a, kernel_x, (kernel_x, *points_x)[: spec.points]
         yield from instances
         for a, kernel_x, _ in islice(cycle(instances), _EDGE_CASES if spec.points else 0):
             yield a, kernel_x, tuple(islice(points, spec.points))
-        a, kernel_x, points_x = instances[0]
-        yield a, kernel_x, (kernel_x, *points_x)[: spec.points]
-        for x in ((2, 0), (p - 2, 0), (p, 0), (0, 0), *elements[:_EDGE_CASES]):
-            yield from ((x, kernel_x, points_x), (a, x, points_x))
 
     parameters = (
         Parameter("a_out", element, "out"),
