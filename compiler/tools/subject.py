@@ -90,5 +90,6 @@ class Subject:
                 for code in self.library.assembly.codes
             }
             (directory / "facts.json").write_text(json.dumps(facts))
+            cache.generated(self.spec, lambda _: self.library)  # spares a later run the build
 
         return dict(json.loads((cache.derived(self.spec, "facts", fill) / "facts.json").read_text()))

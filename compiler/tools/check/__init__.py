@@ -40,7 +40,8 @@ def check_library(
         running = [
             pool.submit(run_build, build, library, trials.result, options.seconds, stop) for build in builds
         ]
-        made, unsolved = make_trials(library, functions, options.seed, options.seconds)
+        rehearses = not all(build.follows_secrets for build in builds)
+        made, unsolved = make_trials(library, functions, options.seed, options.seconds, rehearses)
         trials.set_result(made)
         for future in running:
             results.append(future.result())

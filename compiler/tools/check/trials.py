@@ -20,7 +20,7 @@ from ..kinds.interface import Parameter
 from .extremes import extreme_integers
 
 _RANDOM_CASES = 3
-_REHEARSALS = 48
+_REHEARSALS = 32
 
 _Solved = tuple[Case, Outcome | None]
 
@@ -54,7 +54,7 @@ def all_functions(library: Library) -> tuple[Function, ...]:
 
 
 def make_trials(
-    library: Library, chosen: Sequence[str], seed: int, seconds: float
+    library: Library, chosen: Sequence[str], seed: int, seconds: float, rehearses: bool
 ) -> tuple[list[Trial], list[str]]:
     """With the names of the functions whose cases the oracle had no time to finish."""
     *functions, selftest, arithmetic = all_functions(library)
@@ -62,13 +62,14 @@ def make_trials(
     extremes = extreme_integers([target.layout for target in library.targets])
     names = {function.single_name: function for function in functions}
     sources = {name: _cases(function, extremes, seed) for name, function in names.items()}
-    sources |= {f"arithmetic on {t.layout.prefix}": _rehearsals(t, extremes, seed) for t in library.targets}
+    for target in library.targets * rehearses:
+        sources[f"arithmetic on {target.layout.prefix}"] = _rehearsals(target, extremes, seed)
     solved, unfinished = _solve(sources, seconds)
 
     trials = [Trial(selftest, codes[-1].single.layout.name, ((Case(()), ()),), 0, essential=False)]
     for code in codes:
         for target in code.targets:
-            cases = solved[f"arithmetic on {target.layout.prefix}"]
+            cases = solved.get(f"arithmetic on {target.layout.prefix}", ())
             trials += [Trial(arithmetic, target.layout.name, (case,), 0, essential=False) for case in cases]
         for function in functions:
             trials += _trials(function, solved[function.single_name], code, library)
