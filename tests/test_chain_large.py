@@ -86,7 +86,7 @@ def test_code_and_memory_stay_small_whatever_the_degree(workshop):
 
 def test_a_second_core_is_predicted_to_gain(workshop):
     specs = (preset("velu21313", f"cores={cores}") for cores in (1, 2))
-    one, two = (workshop.library(spec).report["backends"]["ifma"]["plan_cost"] for spec in specs)
+    one, two = (workshop.library(spec).report["backends"]["ifma"]["call_cost"] for spec in specs)
     assert one / two > 1.75
 
 

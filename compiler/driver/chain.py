@@ -8,6 +8,7 @@ from ..backends.costs import fused_costs, hot_statements, kernel_costs, merge_co
 from ..backends.layout import Layout, Shape
 from ..backends.select import Target, backends_up_to, choose_layout
 from ..frontend.spec import ChainSpec
+from ..ir.statements import Call
 from ..passes.moves import Walk
 from ..passes.prices import Prices, duration
 from ..passes.schedule import CostModel
@@ -136,13 +137,15 @@ def _planned(spec: ChainSpec, build: Build) -> Build:
 
 
 def _backend_report(build: Build) -> dict[str, Any]:
-    costs = build.costs
+    costs, built_in = build.costs, build.built_in
+    saved = build.predict(built_in, on_team=False) - build.predict(built_in, on_team=True)
     return {
         **layout_report(build.target),
         "costs": asdict(costs) | {"eval": list(costs.eval)},
         "cores": build.cores,
         "plan_cost": build.predict(costs, on_team=True),
         "one_core_cost": build.predict(costs, on_team=False),
+        "call_cost": build.target.work(Call("chain")).cost - saved,
         **({"isogenies": velu_report(build.chain)} if isinstance(build.chain, VeluChain) else {}),
         **work_report(build.target, "chain"),
     }

@@ -10,13 +10,15 @@ from ..frontend.spec import ChainSpec
 from ..schemes.velu_chain import VeluChain
 
 _MOST_BYTES = 1 << 20  # more saves few products, and no longer fits a core's own cache
+_LEAST_ROWS = 192  # in the widest fields, fewer would leave the box too narrow
 
 
 def velu_chain(spec: ChainSpec, ways: int, layout: Layout | None = None) -> VeluChain:
     """Without a layout it is a first guess, from which to choose one."""
     machine = Machine(ways)
     if layout:
-        machine = Machine(ways, rows=_MOST_BYTES // layout.row_bytes, weights=velu_weights(layout))
+        rows = max(_MOST_BYTES // layout.row_bytes, _LEAST_ROWS)
+        machine = Machine(ways, rows=rows, weights=velu_weights(layout))
     counts = [spec.points] if spec.e == 1 else range(MOST_CELLS_PLANNED + 1)
     typical = spec.points + (spec.e - 1).bit_length() // 2
     order_check = 6 * spec.ell.bit_length() * machine.weights.multiply // ways * (spec.e == 1)
@@ -28,8 +30,10 @@ def velu_chain(spec: ChainSpec, ways: int, layout: Layout | None = None) -> Velu
     def offer(machine: Machine, points: int) -> Offer:
         return best_offer((spec.ell,), points, machine)
 
-    teams = (replace(machine, tasks=tasks, aside=order_check) for tasks in range(2, spec.cores + 1))
-    machine = min((machine, *(teams if layout else ())), key=time)
+    # Each task hands in a row for each point, and those keep to the same limit as the tables.
+    most = min(spec.cores, max((machine.rows or 0) // (typical + 1), 2)) if layout else 1
+    sizes = (tasks for tasks in range(2, most + 1) if tasks <= 8 or tasks == most or tasks.bit_count() == 1)
+    machine = min((machine, *(replace(machine, tasks=tasks, aside=order_check) for tasks in sizes)), key=time)
     plans = tuple(offer(machine, points).plan for points in counts)
     # Over Fp2 a lone step fills a vector, and a ladder's second one is not free.
     ladder = spec.e == 1 or (spec.field == "fp" and ways > 1)
