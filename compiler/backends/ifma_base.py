@@ -70,6 +70,11 @@ class IfmaLayout(Layout):
         return width if self._complex_rows else max(width, self.ways // self.most_split)
 
     @property
+    def step_frame_bytes(self) -> int:
+        """A batch over Fp2 has the largest sums: six products."""
+        return super().step_frame_bytes * (13 if self._complex_batch else 10) // 10
+
+    @property
     def fused_kernels(self) -> int | None:
         if self.shape.batched:
             return 0

@@ -8,8 +8,9 @@ from itertools import product as cartesian
 
 from ..passes.bounds import Bound, Overflow
 from .c_constants import Constant, Define, Table
+from .form import rounded_up
 from .ifma_base import LIMB_LIMIT, IfmaLayout
-from .layout import Layout, Shape, rounded_up
+from .layout import Layout, Shape
 from .modulus import Modulus
 
 _SHORT_LIMBS = range(3, 14)
@@ -52,7 +53,6 @@ class ShortFold(_Fold):
     """See runtime/fp_ifma/short_fold.h."""
 
     arithmetic_sources = ("short_fold",)
-    frame_leaves = 8
 
     @classmethod
     def candidates(cls, p: int, shape: Shape) -> Iterator[Layout]:

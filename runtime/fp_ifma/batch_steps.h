@@ -10,7 +10,7 @@ BE_FUNCTION void be_start_sum(be_sum *sum) {
 BE_MUL_STEP(be_mul, BE_PLAIN, 1)
 BE_SQR_STEP(be_sqr, BE_PLAIN_SQUARE, 1)
 
-BE_FUNCTION void be_add_product(be_tally (*sum)[1], const be_factor *a, const be_factor *b, const int64_t *a_bias, const int64_t *b_bias) {
+BE_FUNCTION void be_add_product(be_tally (*sum)[1], BE_TWO_FACTORS) {
   be_add_term(*sum, BE_PLAIN, (be_operand){a->limb, a_bias}, (be_operand){b->limb, b_bias});
 }
 
@@ -23,7 +23,7 @@ BE_FUNCTION void be_finish_sum(be_row *r, be_sum *sum) {
  *   re = a.re (b.re + b.im) - (a.re + a.im) b.im,  im = a.re (b.re + b.im) + (a.im - a.re) b.re. */
 typedef struct { be_vec sum[3][BE_LIMBS]; be_operand left[3], right[3]; } be_three;
 
-BE_INLINE void be_three_factors(be_three *f, const be_factor *a, const be_factor *b, const int64_t *a_bias, const int64_t *b_bias) {
+BE_INLINE void be_three_factors(be_three *f, BE_TWO_FACTORS) {
   BE_OVER_LIMBS for (int j = 0; j < BE_LIMBS; j++) {
     const be_vec negated = be_sub(be_splat(0), a->limb[j]), im = a->limb[BE_LIMBS + j];
     f->sum[0][j] = be_add(b->limb[j], b->limb[BE_LIMBS + j]);
@@ -45,7 +45,7 @@ BE_FUNCTION void be_reduce_part(be_factor *r, int part, const be_unreduced *t, i
   be_reduce_into(r->limb + part * BE_LIMBS, t, 1, is_sum);
 }
 
-BE_FUNCTION void be_mul(BE_MUL_PARAMETERS) {
+BE_FUNCTION void be_mul(be_factor *r, BE_TWO_FACTORS) {
   be_three f;
   be_unreduced re, im;
   be_three_factors(&f, a, b, a_bias, b_bias);
@@ -67,7 +67,7 @@ BE_FUNCTION void be_sqr(be_factor *r, const be_factor *a, const int64_t *bias) {
   be_reduce_part(r, 0, &re, 0), be_reduce_part(r, 1, &im, 0);
 }
 
-BE_FUNCTION void be_add_product(be_tally (*sum)[3], const be_factor *a, const be_factor *b, const int64_t *a_bias, const int64_t *b_bias) {
+BE_FUNCTION void be_add_product(be_tally (*sum)[3], BE_TWO_FACTORS) {
   be_three f;
   be_three_factors(&f, a, b, a_bias, b_bias);
   for (int n = 0; n < 3; n++) be_part_product(be_with_room(*sum + n), &(*sum)[n].total, f.left[n], f.right[n]);

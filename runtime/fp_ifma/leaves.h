@@ -19,7 +19,8 @@ BE_INLINE void be_leaf_limbs(be_vec *x, be_side *f, enum be_form form, int l) {
 }
 
 /* t = a * b, plus any addend. It goes leaf by leaf, so that sums overlap with products. */
-BE_INLINE void be_multiply_limbs(be_unreduced *t, const be_unreduced *addend, enum be_kind kind, RT_UNUSED int split, be_operand a, be_operand b) {
+BE_INLINE void be_multiply_limbs(be_unreduced *t, const be_unreduced *addend, enum be_kind kind, RT_UNUSED int split,
+                                 be_operand a, be_operand b) {
   be_side left, right, rotated;
   be_vec x[BE_M], y[BE_M], leaf[2 * BE_M], v[2 * BE_M][BE_SUMS];
   a.bias = be_unknown(a.bias), b.bias = be_unknown(b.bias);

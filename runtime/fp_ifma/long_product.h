@@ -118,7 +118,8 @@ BE_INLINE void be_half_of_product(be_vec *t, const be_vec *addend, const be_vec 
 }
 
 /* product = a * b, plus any addend. */
-BE_INLINE void be_multiply_limbs(be_unreduced *product, const be_unreduced *addend, enum be_kind kind, int split, be_operand a, be_operand b) {
+BE_INLINE void be_multiply_limbs(be_unreduced *product, const be_unreduced *addend, enum be_kind kind, int split,
+                                 be_operand a, be_operand b) {
   be_vec x[2 * BE_M], *t = product->column[0];
   BE_UNROLL for (int pass = 0; pass < 2; pass++) {
     if (pass && kind != BE_TWO_ROWS) continue;

@@ -1,9 +1,9 @@
 /* Steps on whole rows: r = a * b or a^2 in every slot. r may be an operand. */
 typedef be_tally be_sum;
 
-#define BE_TERM_STEP(name, kind)                                                                                 \
-  BE_FUNCTION void name(be_sum *sum, const be_row *a, const be_row *b, const int64_t *a_bias, const int64_t *b_bias) { \
-    be_add_term(sum, kind, (be_operand){a->limb, a_bias}, (be_operand){b->limb, b_bias});                        \
+#define BE_TERM_STEP(name, kind)                                                          \
+  BE_FUNCTION void name(be_sum *sum, BE_TWO_FACTORS) {                                    \
+    be_add_term(sum, kind, (be_operand){a->limb, a_bias}, (be_operand){b->limb, b_bias}); \
   }
 
 #define be_start_sum be_clear_tally

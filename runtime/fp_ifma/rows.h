@@ -79,7 +79,7 @@ BE_INLINE be_vec be_merged(be_vec x, int split) {
   return split > 1 ? be_add(x, be_permute(x, x, 4, 5, 6, 7, 0, 1, 2, 3)) : x;
 }
 
-/* An operand of be_multiply_limbs, which each way of multiplying defines, with be_reduce_columns. */
+/* Each way of multiplying defines be_multiply_limbs, which takes two of these, and be_reduce_columns. */
 typedef struct { const be_vec *limb; const int64_t *bias; } be_operand;
 
 /* The optimiser would build a known table's entries in registers, which is slower than loading them. */

@@ -25,7 +25,8 @@ BE_INLINE void be_add_half(be_vec *t, int high, be_vec x, be_vec y) {
 
 /* product = a * b, plus any addend. The carries deliver one limb after another, so each turn multiplies
  * what its limb makes possible. A square takes each product off the diagonal once, and doubles it. */
-BE_INLINE void be_multiply_limbs(be_unreduced *product, const be_unreduced *addend, enum be_kind kind, int split, be_operand a, be_operand b) {
+BE_INLINE void be_multiply_limbs(be_unreduced *product, const be_unreduced *addend, enum be_kind kind, int split,
+                                 be_operand a, be_operand b) {
   const int square = kind == BE_PLAIN_SQUARE;
   be_vec x[BE_M], y[BE_M], rows[BE_M], t[2 * BE_M];
   a.bias = be_unknown(a.bias), b.bias = be_unknown(b.bias);
@@ -63,6 +64,10 @@ BE_INLINE be_vec be_fold_limb(const int64_t *table, int row, int j, int split) {
   return split == 1 ? be_splat(table[row * BE_M + j]) : be_vector_at(table + 8 * (row * BE_M + j));
 }
 
+BE_INLINE be_vec be_digit_row(const be_vec *digits, int row, int split) {
+  return split == 1 || 2 * row == BE_FOLDED ? digits[row * split] : be_blend(0x0f, digits[2 * row], digits[2 * row + 1]);
+}
+
 /* Divides by 2^(52 * BE_DIGITS). The one quotient digit joins the last row of digits, and its constant is p.
  * A split step finishes its low limbs first, since the next step's carries start from them. */
 BE_INLINE void be_reduce_columns(be_vec *r, const be_unreduced *t, int split) {
@@ -82,15 +87,17 @@ BE_INLINE void be_reduce_columns(be_vec *r, const be_unreduced *t, int split) {
   digits[BE_FOLDED] = be_low(be_splat(0), lowest, be_splat(BE_NEGATED_INVERSE));
   carry = be_held(be_shift(be_add(lowest, be_splat(((int64_t)1 << 52) - 1)))); /* the quotient rounds it up */
   BE_UNROLL for (int row = 0; row < BE_DIGITS; row++)
-    if (row <= last) rows[row] = split == 1 || 2 * row == BE_FOLDED ? digits[row * split] : be_blend(0x0f, digits[2 * row], digits[2 * row + 1]);
+    if (row <= last) rows[row] = be_digit_row(digits, row, split);
   BE_UNROLL for (int first = 0; first < BE_M; first++) {
     if (first % band) continue;
     BE_UNROLL for (int j = 0; j < BE_M; j++)
-      if (j / band == first / band) sum[j + 1] = be_add_in(be_shares(t, BE_DIGITS + j, split), split > 1 ? 0x0f : 0xff, be_splat(offset[j]));
+      if (j / band == first / band)
+        sum[j + 1] = be_add_in(be_shares(t, BE_DIGITS + j, split), split > 1 ? 0x0f : 0xff, be_splat(offset[j]));
     BE_UNROLL for (int row = 0; row < BE_DIGITS; row++) {
       BE_UNROLL for (int n = 1; n < 2 * BE_M; n++) {
         const int high = n / BE_M, j = n % BE_M;
-        if (row <= last && (j + high - 1) / band == first / band) be_add_half(sum + j, high, rows[row], be_fold_limb(table, row, j, split));
+        if (row <= last && (j + high - 1) / band == first / band)
+          be_add_half(sum + j, high, rows[row], be_fold_limb(table, row, j, split));
       }
     }
     BE_UNROLL for (int j = 0; j < BE_M; j++)

@@ -12,21 +12,21 @@ BE_INLINE void be_reduce_into(be_vec *r, const be_unreduced *t, int split, int i
 }
 
 /* Each step is a function, and for the kernels that take it inline NAME_fused. */
-#define BE_MUL_PARAMETERS be_factor *r, const be_factor *a, const be_factor *b, const int64_t *a_bias, const int64_t *b_bias
-#define BE_MUL_STEP(name, kind, split)                                                                    \
-  BE_INLINE void name##_fused(BE_MUL_PARAMETERS) {                                                        \
-    be_unreduced t;                                                                                       \
+#define BE_TWO_FACTORS const be_factor *a, const be_factor *b, const int64_t *a_bias, const int64_t *b_bias
+#define BE_MUL_STEP(name, kind, split)                                                                      \
+  BE_INLINE void name##_fused(be_factor *r, BE_TWO_FACTORS) {                                               \
+    be_unreduced t;                                                                                         \
     be_multiply_limbs(&t, NULL, kind, split, (be_operand){a->limb, a_bias}, (be_operand){b->limb, b_bias}); \
-    be_reduce_into(r->limb, &t, split, 0);                                                                \
-  }                                                                                                       \
-  BE_FUNCTION void name(BE_MUL_PARAMETERS) { name##_fused(r, a, b, a_bias, b_bias); }
+    be_reduce_into(r->limb, &t, split, 0);                                                                  \
+  }                                                                                                         \
+  BE_FUNCTION void name(be_factor *r, BE_TWO_FACTORS) { name##_fused(r, a, b, a_bias, b_bias); }
 
-#define BE_SQR_STEP(name, kind, split)                                                                \
-  BE_INLINE void name##_fused(be_factor *r, const be_factor *a, const int64_t *bias) {                \
-    be_unreduced t;                                                                                   \
+#define BE_SQR_STEP(name, kind, split)                                                                  \
+  BE_INLINE void name##_fused(be_factor *r, const be_factor *a, const int64_t *bias) {                  \
+    be_unreduced t;                                                                                     \
     be_multiply_limbs(&t, NULL, kind, split, (be_operand){a->limb, bias}, (be_operand){a->limb, bias}); \
-    be_reduce_into(r->limb, &t, split, 0);                                                            \
-  }                                                                                                   \
+    be_reduce_into(r->limb, &t, split, 0);                                                              \
+  }                                                                                                     \
   BE_FUNCTION void name(be_factor *r, const be_factor *a, const int64_t *bias) { name##_fused(r, a, bias); }
 
 /* Sums of products that wait for one reduction. Their columns are carried whenever they would grow too large. */
