@@ -78,10 +78,8 @@ def test_errors_write_nothing(workshop, spec, variant):
 
 
 def test_error_macros(workshop):
-    values = {status.name: status.value for status in Failure} | {
-        "BACKEND": ERROR_BACKEND,
-        "SELFTEST": ERROR_SELFTEST,
-    }
+    refusals = {"ENCODING": -1, "SINGULAR": -2, "ORDER": -3, "POINT": -4}
+    values = refusals | {"BACKEND": ERROR_BACKEND, "SELFTEST": ERROR_SELFTEST}
     assert {name: workshop.constant(SPEC, f"ERROR_{name}") for name in values} == values
 
 

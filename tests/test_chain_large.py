@@ -8,7 +8,7 @@ from random import Random
 import pytest
 from support.checks import outcome
 from support.specs import chain_spec, made_spec, preset
-from support.teams import CPUS
+from support.teams import CPUS, on_cores
 from support.workshop import EMULATED, NATIVE
 
 from isogc.ir.statements import Failure
@@ -41,7 +41,6 @@ def on_threads(workshop, spec):
 @pytest.mark.parametrize(
     ("bits", "form", "ell", "e", "points", "field"),
     [
-        (20, "generic", 3, 5, 1, "fp"),
         (104, "largest", 5, 12, 0, "fp"),
         (128, "special", 67, 7, 5, "fp"),
         (90, "twist", 307, 2, 3, "fp2"),
@@ -50,6 +49,12 @@ def on_threads(workshop, spec):
 def test_odd_degrees_agree_with_the_oracle(workshop, bits, form, ell, e, points, field):
     spec = made_spec(bits, form, ell, e, points, field=field)
     assert_agrees(workshop.each_backend(spec), spec)
+
+
+def test_a_team_shares_a_long_chain_over_fp(workshop):
+    spec = on_cores(made_spec(70, "generic", 3, 30, 3, field="fp"), 2, vector=8)
+    assert workshop.library(spec).builds[0].team
+    assert_agrees(on_threads(workshop, spec), spec)
 
 
 @pytest.mark.parametrize(("bits", "e", "cores", "field"), [(400, 1, 3, "fp2"), (640, 2, 2, "fp")])
