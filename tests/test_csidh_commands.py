@@ -4,6 +4,7 @@ import json
 from collections import Counter
 from dataclasses import replace
 from functools import cache
+from hashlib import sha256
 from math import log2
 from pathlib import Path
 from random import Random
@@ -88,9 +89,19 @@ def test_runs_of_a_toy_take_the_expected_products(style):
     assert counts == pytest.approx({kind: runs * planned.expected[kind] for kind in "MS"}, rel=0.1)
 
 
-def test_the_tuned_key_spaces_are_frozen():
-    counts = {style: key_count(preset(f"csidh512_{style}")) for style in STYLES}
-    assert all(log2(count) >= 255.9 for count in counts.values())
+@pytest.mark.parametrize(
+    ("style", "digest"),
+    [
+        ("two_point", "edbb2444489fd6bf"),
+        ("one_point", "ae0922b12dd9403d"),
+        ("dummy_free", "5776c4c4d961f54f"),
+    ],
+)
+def test_the_tuned_key_spaces_are_frozen(style, digest):
+    """Users' keys depend on these bounds, so tuning again must make a new preset."""
+    spec = preset(f"csidh512_{style}")
+    assert log2(key_count(spec)) >= 255.9 and (spec.style, spec.p) == (style, preset("csidh512").p)
+    assert sha256(bytes(spec.bounds)).hexdigest().startswith(digest)
 
 
 def test_plan_lists_every_step(isogc):

@@ -64,11 +64,11 @@ class ActionPoints(ABC):
 
     @property
     def most_points(self) -> int:
-        return self.most_kept * self.sides
+        return self.most_kept * self.stride * self.kept_points.spread
 
     @property
     def kept_points(self) -> KeptPoints:
-        return KeptPoints(self.stride + 1, self.sides // self.stride)
+        return KeptPoints(self.stride + 1, self.multiples.width)
 
     @cached_property
     def multiples(self) -> Multiples:
