@@ -98,7 +98,7 @@ class Tallies:
             calls[key] += times * count
 
     def _turns_are_alike(self, loop: ir.Loop) -> bool:
-        # By identity, since hashing a body costs as much as walking it. Keeping the loop keeps its id its own.
+        # By identity, since hashing a body is as dear as walking it. Holding the loop reserves its id.
         if id(loop) not in self.alike:
             self.alike[id(loop)] = loop, not self._steers(loop.counter, loop.body)
         return self.alike[id(loop)][1]
