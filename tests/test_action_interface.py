@@ -67,6 +67,21 @@ def test_a_failing_source_is_an_error(workshop, spec):
     assert calls.action(public(spec, a), key, "action_from", [source_of(bytes)]) == result
 
 
+@pytest.mark.parametrize("spec", SMALL.values(), ids=SMALL)
+def test_so_is_a_failure_of_the_source_that_was_compiled_in(workshop, spec):
+    calls, ((a, key, result), *_) = any_backend(workshop, spec), walk(spec, 8)
+    fails = ctypes.c_int.in_dll(calls.library.symbols, "source_fails")
+    fails.value = 1
+    try:
+        assert calls.written("keygen", len(key)) == calls.validate(public(spec, a)) == "RANDOM"
+        assert calls.action(public(spec, a), key) == "RANDOM"
+        assert calls.batch([public(spec, a)] * 9, [key] * 9) == ["RANDOM"] * 9
+        unchecked = calls.action(public(spec, a), key, "action_validated")
+        assert unchecked == (result if spec.kind == "dctidh" else "RANDOM")
+    finally:
+        fails.value = 0
+
+
 def test_a_source_that_fails_late_spoils_the_key(workshop):
     """Rejected bytes use up the first request."""
     requests = iter([b"\xff" * 250 + bytes(6)])

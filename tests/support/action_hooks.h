@@ -14,4 +14,6 @@ __attribute__((weak)) void declassify(void *data, size_t size) {
     revealed[1] += size == sizeof(int64_t) && *(int64_t *)data;
 }
 
-__attribute__((weak)) int secret_bytes(uint8_t *out, size_t size) { return getrandom(out, size, 0) < 0; }
+__attribute__((weak)) int source_fails;
+
+__attribute__((weak)) int secret_bytes(uint8_t *out, size_t size) { return source_fails || getrandom(out, size, 0) < 0; }
