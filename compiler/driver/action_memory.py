@@ -38,7 +38,7 @@ def compact(scheme: Action, target: Target) -> Target:
 
 
 def within_the_stack(scheme: Action, sketch: Target, rivals: Sequence[tuple[Action, Target]]) -> Action:
-    """If possible in any build, or else in an optimised one. A batch that is still cramped takes more.
+    """If possible in any build, or else in an optimised one. A batch or a team that is cramped takes more.
 
     A call reserves frames for whichever backend runs, so those of the `rivals` count too.
     """
@@ -54,7 +54,7 @@ def within_the_stack(scheme: Action, sketch: Target, rivals: Sequence[tuple[Acti
         rows, kept = rows + stride, kept - 1
     if scheme.batched and rows < _GOOD_ROWS:
         rows, kept = _AMPLE_ROWS + 16, _LEAST_KEPT + 1
-    return replace(scheme, most_kept=kept, rows=max(rows, 0))
+    return replace(scheme, most_kept=kept, rows=max(rows, _GOOD_ROWS if cores > 1 else 0))
 
 
 def _memory(targets: Sequence[Target], cores: int) -> Memory:
