@@ -131,7 +131,7 @@ def tool_rows(name):
 def jobs(peers):
     for name in preset_names():
         yield f"preset/{name}", partial(preset_rows, name, peers)
-        yield f"cores/{name}", partial(bench, name, "--set", "cores=2")
+        yield f"cores/{name}", partial(bench, name, "--set", "cores=2", "--samples", 9)
         yield f"python/{name}", partial(python_rows, name)
         yield f"tools/{name}", partial(tool_rows, name)
     for name in PEERS.keys() - {"dctidh2048"}:
