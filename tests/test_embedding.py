@@ -138,6 +138,8 @@ def assert_measures(workshop, main, specs):
         assert measures
         for symbol, twin, used, differing in (measure.split(",") for measure in measures):
             assert 0 < int(used) <= stack - work * int(twin), (symbol, twin, backend)
+            if by_name[name].kind != "chain" and not symbol.endswith("_batch"):
+                assert int(used) <= workshop.constant(by_name[name], "CALL_STACK_BYTES"), (symbol, backend)
             # dCTIDH leaves a copy of the public curve, which it passes from one program to the next.
             public = workshop.constant(by_name[name], "FP_BYTES") * (symbol == "seeded_public_key")
             assert int(differing) <= public, f"{symbol} leaves traces of a secret on {backend}"

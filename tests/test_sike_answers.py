@@ -113,7 +113,8 @@ def test_the_oracle_gives_the_known_answers(name):
 @pytest.mark.parametrize("name", [*SETS, "esidh443", "esidh765"])
 def test_presets_agree_with_the_oracle(workshop, on_cores, name):
     """This one needs no file."""
-    sike = on_cores(name, 1) if name in SETS else load_sike(workshop, preset(name))
+    narrow = ["vector=1"] * (name == "esidh765")  # it has the programs of esidh443, and is slow to compile
+    sike = on_cores(name, 1) if name in SETS else load_sike(workshop, preset(name, *narrow))
     source = Source(5)
     pk, sk = sike_oracle.keypair(sike.spec, source)
     ct, ss = sike_oracle.encaps(sike.spec, pk, source)
