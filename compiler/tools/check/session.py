@@ -106,27 +106,21 @@ class _Session:
             result.backends = [name for name in names if self.runner.can_run(name)]
             processors = max(1, self.runner.processors())
             due = [t for t in trials if t.backend in result.backends and (t.cores == 1 or processors > 1)]
-            # Cheap calls go first, so that the time which they leave goes to the dear ones.
+            # Cheap calls go first, and each may take half of what is left: so as many as can will finish.
             due.sort(key=lambda trial: (self._is_spare(trial), self._cost(trial)))
             essential, deadline = sum(trial.essential for trial in due), time.monotonic() + seconds
             for trial in due:
-                doing = f"{trial.function.name} on {trial.backend}" + f" with {trial.cores} cores" * (
-                    trial.cores > 1
-                )
+                doing = str(trial)
                 left = deadline - time.monotonic()
                 if stop.is_set() or (self._is_spare(trial) and (left <= 0 or self.build.follows_secrets)):
                     break
-                if not self._try(trial, left / max(1, essential)) and trial.essential:
-                    result.status, result.unfinished = (
-                        "partial",
-                        [*dict.fromkeys((*result.unfinished, doing))],
-                    )
+                if not self._try(trial, left / (2 if essential > 1 else 1)) and trial.essential:
+                    result.status = "partial"
+                    result.unfinished += [doing] * (doing not in result.unfinished)
                 essential -= trial.essential
             if self.build.checker == "bounds":
-                (count,) = self.runner.call(
-                    Request(claims.COUNT_CLAIMS, [Case(())], result.backends[-1])
-                ).buffers
-                result.claims = int.from_bytes(count, sys.byteorder)
+                reply = self.runner.call(Request(claims.COUNT_CLAIMS, [Case(())], result.backends[-1]))
+                result.claims = int.from_bytes(reply.buffers[0], sys.byteorder)
         except CrashError as crash:
             finding = _FINDINGS.get(self.build.checker) if crash.status == FOUND else None
             result.status, result.log = "failed", crash.log or None

@@ -36,6 +36,9 @@ class Trial:
     essential: bool
     cores: int = 1
 
+    def __str__(self) -> str:
+        return f"{self.function.name} on {self.backend}" + f" with {self.cores} cores" * (self.cores > 1)
+
 
 def all_functions(library: Library) -> tuple[Function, ...]:
     """Those of the kind, the self-test, and its step on any elements."""
