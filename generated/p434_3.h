@@ -18,21 +18,19 @@
 #include <stddef.h>
 #include <stdint.h>
 
-/* An element of Fp2 = Fp[i] is its real part, then its imaginary part.
- * Each is FP_BYTES bytes, little-endian, and below p. */
-#define P434_3_FP_BYTES 55
-#define P434_3_FP2_BYTES 110
+#define P434_3_FP_BYTES 55 /* an element of Fp: little-endian, and below p */
+#define P434_3_FP2_BYTES 110 /* an element of Fp2 = Fp[i]: its real part, then its imaginary part */
 #define P434_3_POINTS 0
 #define P434_3_CORES 1 /* the most that a call uses, and only if compiled with -fopenmp */
-#define P434_3_STACK_BYTES 54848 /* the most that any function here uses, on any thread */
-#define P434_3_WORK_BYTES 12864 /* of that, what p434_3_with takes from its caller */
+#define P434_3_STACK_BYTES 55312 /* the most that any function here uses, on any thread */
+#define P434_3_WORK_BYTES 13328 /* of that, what a _with function takes from its caller */
 
 #define P434_3_ERROR_ENCODING (-1) /* an element is not below p */
 #define P434_3_ERROR_SINGULAR (-2) /* a is 2 or -2 */
-#define P434_3_ERROR_ORDER (-3)    /* kernel_x does not have order 3^137 */
-#define P434_3_ERROR_POINT (-4)    /* one of points_x lies in the kernel */
-#define P434_3_ERROR_BACKEND (-5)  /* this CPU or this file lacks that backend */
-#define P434_3_ERROR_SELFTEST (-6)
+#define P434_3_ERROR_ORDER (-3) /* kernel_x does not have order 3^137 */
+#define P434_3_ERROR_POINT (-4) /* one of points_x lies in the kernel */
+#define P434_3_ERROR_BACKEND (-5) /* this CPU or this file lacks that backend */
+#define P434_3_ERROR_SELFTEST (-6) /* the arithmetic gave a wrong result */
 
 #ifdef __cplusplus
 extern "C" {
@@ -40,7 +38,7 @@ extern "C" {
 
 /* The isogeny of degree 3^137 from y^2 = x^3 + a x^2 + x whose kernel the point with x-coordinate
  * kernel_x generates, on the curve or its twist. a_out gets the codomain's coefficient. points_x holds POINTS
- * x-coordinates, which are replaced by their images; it may be NULL if POINTS is 0.
+ * x-coordinates, which are replaced by their images; it may be NULL if POINTS is 0. All are elements of Fp2.
  *
  * Returns 0, or the first error above that applies and writes nothing. An output may be an input's buffer.
  * No branch or address depends on an input's value: only the status and the outputs are revealed. */
@@ -51,7 +49,7 @@ __attribute__((__warn_unused_result__)) int p434_3(
 __attribute__((__warn_unused_result__)) int p434_3_with(
     void *work, uint8_t *a_out, uint8_t *points_x, const uint8_t *a, const uint8_t *kernel_x);
 
-/* How many cores ran this thread's last call. It is 1 where no team of threads could be had or kept up. */
+/* How many cores ran this thread's last call. It is 1 where no other threads could be had or kept up. */
 int p434_3_cores_used(void);
 
 /* The backend in use: at first, the fastest of ifma, avx2, scalar that runs natively. */
@@ -62,6 +60,7 @@ __attribute__((__warn_unused_result__)) int p434_3_use_backend(const char *name)
 
 /* Checks the arithmetic of every backend that runs here against a known answer. */
 __attribute__((__warn_unused_result__)) int p434_3_selftest(void);
+__attribute__((__warn_unused_result__)) int p434_3_selftest_with(void *work);
 
 #ifdef ISOGC_COUNT
 /* Reads and clears this thread's counts of the ifma backend's madd52, other arithmetic, and permutes. */

@@ -15,13 +15,25 @@
 #include "p751_4.h"
 
 #define RT_CORES 1
-#define RT_CELL_BYTES 24192
-#define RT_WORK_BYTES 24192
+#define RT_HEAD_BYTES 536
+#define RT_CELL_BYTES 24536
+#define RT_WORK_BYTES 24664
 #define RT_FRAME_BYTES 54272
+#define RT_BATCH_WORK_BYTES 24664
+#define RT_BATCH_FRAME_BYTES 54272
+#define RT_DRAWS 0
+#define RT_BUFFER_NAMES a_out, points_x, a, kernel_x, results, seeds
 #define RT_ERROR_ENCODING (-1)
 #define RT_ERROR_SINGULAR (-2)
 #define RT_ERROR_ORDER (-3)
 #define RT_ERROR_POINT (-4)
+#define RT_ERROR_BACKEND (-5)
+#define RT_ERROR_SELFTEST (-6)
+#define RT_ERROR_RANDOM (-7)
+#define RT_ERROR_KEY (-8)
+#define RT_ERROR_ORDINARY (-9)
+#define RT_ERROR_ORBIT (-10)
+#define RT_ERROR_SEED (-11)
 
 /* What the compiler and the target offer. */
 #include <stdatomic.h>
@@ -72,19 +84,46 @@
 #endif
 #endif
 
+/* Whether stack frames hold little but rows: optimised, and with no checker or emulation inside. */
+#ifdef __has_feature
+#if __has_feature(address_sanitizer) || __has_feature(memory_sanitizer) || __has_feature(thread_sanitizer)
+#define RT_SANITIZED
+#endif
+#endif
+#if defined(__OPTIMIZE__) && !defined(RT_SANITIZED) && !defined(__SANITIZE_ADDRESS__) && !defined(ISOGC_CLAIM) && \
+    !defined(ISOGC_EMULATE) && !defined(ISOGC_COUNT)
+#define RT_LEAN_FRAMES 1
+#else
+#define RT_LEAN_FRAMES 0
+#endif
+
 /* Makes the optimiser forget what it has loaded. */
 #define RT_FENCE() __asm__ volatile("" ::: "memory")
 
+/* `isogc check` compares a step's result with what the bounds pass claims of it. */
+#ifndef ISOGC_CLAIM
+#define ISOGC_CLAIM(kernel, step, row) ((void)0)
+#endif
+
+#ifdef ISOGC_COUNT
+static _Thread_local uint64_t rt_counts[4];
+#endif
+
 #ifdef ISOGC_DECLASSIFY
-void ISOGC_DECLASSIFY(void *data, size_t size);
-#define RT_DECLASSIFY(data, size) ISOGC_DECLASSIFY(data, size)
+void ISOGC_DECLASSIFY(void *, size_t);
+RT_INLINE void rt_declassify(void *rt_data, size_t rt_size) { ISOGC_DECLASSIFY(rt_data, rt_size); } /* no local hides it here */
+#define RT_DECLASSIFY(data, size) rt_declassify(data, size)
 #else
 #define RT_DECLASSIFY(data, size) ((void)0)
 #endif
 
+#define RT_PARTS 2 /* of an element of the field */
+#define RT_DRAWN_BITS 60
 #define RT_P_BITS 751
 #define RT_FP_BYTES 94
-#define RT_WORDS 12
+#define RT_WORDS 12 /* of a plain integer */
+#define RT_DIGITS 12 /* words of a factor in the scalar backend */
+#define RT_HALVINGS 0 /* levels of Karatsuba's method */
 #define RT_ZERO_WORDS 5
 #define RT_NEGATED_INVERSE UINT64_C(0x1) /* -1 / p mod 2^64 */
 #define RT_ROWS RT_UNROLL
@@ -147,24 +186,33 @@ __attribute__((__target__("avx512f"))) RT_FUNCTION void rt_wipe_high_registers(v
 }
 #endif
 
-/* The stack that it overwrites is what the caller's finished callees used. */
-RT_FUNCTION void rt_wipe_traces(void) {
-  unsigned char frames[RT_FRAME_BYTES];
+RT_INLINE void rt_wipe_registers(void) {
 #if RT_X86
   if (rt_cpu_has(RT_CPU_AVX512)) rt_wipe_high_registers();
   if (rt_cpu_has(RT_CPU_AVX2)) __asm__ volatile("vzeroall" ::: RT_LOW_REGISTERS);
   else __asm__ volatile(".irp n, 0,1,2,3,4,5,6,7,8,9,10,11,12,13,14,15\npxor %%xmm\\n, %%xmm\\n\n.endr" ::: RT_LOW_REGISTERS);
 #endif
-  rt_wipe(frames, sizeof frames);
 }
+
+/* The stack that such a function overwrites is what its caller's finished callees used. */
+#define RT_WIPE_FUNCTION(name, bytes) \
+  RT_FUNCTION void name(void) {       \
+    unsigned char frames[bytes];      \
+    rt_wipe_registers();              \
+    rt_wipe(frames, sizeof frames);   \
+  }
+
+RT_WIPE_FUNCTION(rt_wipe_traces, RT_FRAME_BYTES)
 
 /* Arithmetic on arrays of 64-bit words, low word first. A mask is 0 or all ones. */
 typedef uint64_t rt_word;
 
-RT_INLINE rt_word rt_mask(rt_word bit) {
-  RT_OPAQUE("+r", bit);
-  return 0 - bit;
+RT_INLINE rt_word rt_hidden(rt_word x) {
+  RT_OPAQUE("+r", x);
+  return x;
 }
+
+RT_INLINE rt_word rt_mask(rt_word bit) { return 0 - rt_hidden(bit); }
 
 RT_INLINE rt_word rt_zero_mask(rt_word x) { return rt_mask(((x | (0 - x)) >> 63) ^ 1); }
 
@@ -184,31 +232,42 @@ RT_INLINE rt_word rt_multiply_add(rt_word x, rt_word y, rt_word addend, rt_word 
 #endif
 }
 
+/* r = a + b + carry, and r = a - b - carry, on n words. Both leave the carry out in `carry`. */
+typedef unsigned char rt_carry;
 #if RT_ASSEMBLY
-#define RT_CARRY_CHAIN(step, r, a, b, n)                         \
-  do {                                                           \
-    unsigned char carry_ = 0;                                    \
-    RT_UNROLL for (int i_ = 0; i_ < (n); i_++) {                 \
-      unsigned long long word_;                                  \
-      carry_ = step(carry_, (a)[i_], (b)[i_], &word_);           \
-      (r)[i_] = word_;                                           \
-    }                                                            \
+#define RT_CARRY_CHAIN(step, carry, r, a, b, n)        \
+  do {                                                 \
+    RT_UNROLL for (int i_ = 0; i_ < (n); i_++) {       \
+      unsigned long long word_;                        \
+      carry = step(carry, (a)[i_], (b)[i_], &word_);   \
+      (r)[i_] = word_;                                 \
+    }                                                  \
   } while (0)
-#define RT_ADD(r, a, b, n) RT_CARRY_CHAIN(_addcarry_u64, r, a, b, n)
-#define RT_SUBTRACT(r, a, b, n) RT_CARRY_CHAIN(_subborrow_u64, r, a, b, n)
+#define RT_ADD_WITH(carry, r, a, b, n) RT_CARRY_CHAIN(_addcarry_u64, carry, r, a, b, n)
+#define RT_SUBTRACT_WITH(carry, r, a, b, n) RT_CARRY_CHAIN(_subborrow_u64, carry, r, a, b, n)
 #else
-/* r = a + b, or a - b when `flip` is all ones. The carry comes from bit logic, never from a comparison. */
-RT_INLINE void rt_carry_chain(rt_word *r, const rt_word *a, const rt_word *b, rt_word flip, int n) {
-  rt_word carry = flip & 1;
+/* Subtracts when `flip` is all ones. The carry comes from bit logic, never from a comparison. */
+RT_INLINE rt_carry rt_carry_chain(rt_word carry, rt_word *r, const rt_word *a, const rt_word *b, rt_word flip, int n) {
+  carry ^= flip & 1;
   for (int i = 0; i < n; i++) {
     const rt_word x = a[i], y = b[i] ^ flip, sum = x + y + carry;
     carry = ((x & y) | ((x | y) & ~sum)) >> 63;
     r[i] = sum;
   }
+  return (rt_carry)(carry ^ (flip & 1));
 }
-#define RT_ADD(r, a, b, n) rt_carry_chain(r, a, b, 0, n)
-#define RT_SUBTRACT(r, a, b, n) rt_carry_chain(r, a, b, ~(rt_word)0, n)
+#define RT_ADD_WITH(carry, r, a, b, n) carry = rt_carry_chain(carry, r, a, b, 0, n)
+#define RT_SUBTRACT_WITH(carry, r, a, b, n) carry = rt_carry_chain(carry, r, a, b, ~(rt_word)0, n)
 #endif
+#define RT_ADD(r, a, b, n) do { rt_carry carry_ = 0; RT_ADD_WITH(carry_, r, a, b, n); } while (0)
+#define RT_SUBTRACT(r, a, b, n) do { rt_carry carry_ = 0; RT_SUBTRACT_WITH(carry_, r, a, b, n); } while (0)
+
+#define RT_AND(r, a, mask, n)                                                          \
+  RT_UNROLL for (int i_ = 0; i_ < (n); i_++) {                                         \
+    rt_word word_ = (a)[i_] & (mask);                                                  \
+    RT_OPAQUE("+r", word_); /* a vector load would stall on the word stores before it */ \
+    (r)[i_] = word_;                                                                   \
+  }
 
 #if RT_ASSEMBLY
 /* Each size of row is the one before it and one more product: low halves ride CF, and high halves OF. */
@@ -253,60 +312,108 @@ RT_INLINE rt_word rt_slide(rt_word *w, rt_word x, const rt_word *b, int n, rt_wo
   return lowest;
 }
 
-/* Signed integers in two's complement, and Montgomery's reduction with R = 2^(64 * RT_WORDS) >= 32 p. */
-typedef struct { rt_word word[RT_WORDS]; } rt_int;
-typedef struct { rt_word word[2 * RT_WORDS]; } rt_long;
-typedef struct { rt_int part[2]; } rt_fp2; /* real, imaginary */
-
-RT_INLINE void rt_add(rt_int *r, const rt_int *a, const rt_int *b) { RT_ADD(r->word, a->word, b->word, RT_WORDS); }
-
-RT_INLINE void rt_subtract(rt_int *r, const rt_int *a, const rt_int *b) {
-  RT_SUBTRACT(r->word, a->word, b->word, RT_WORDS);
-}
-
-RT_INLINE rt_word rt_sign_mask(const rt_int *a) { return rt_mask(a->word[RT_WORDS - 1] >> 63); }
-
-RT_INLINE void rt_and(rt_int *r, const rt_word *a, rt_word mask) {
-  RT_UNROLL for (int i = 0; i < RT_WORDS; i++) {
-    rt_word word = a[i] & mask;
-    RT_OPAQUE("+r", word); /* a vector load would stall on the word stores before it */
-    r->word[i] = word;
-  }
-}
+/* Products of RT_DIGITS words without sign, and Montgomery's reduction by as many words. */
+#define RT_HAS_ADX (RT_ASSEMBLY && rt_cpu_has(RT_CPU_ADX))
+#define RT_LEAF_WORDS (RT_DIGITS >> RT_HALVINGS)
 
 /* The widest window that cuts n words into the fewest strips. */
 #define RT_WINDOW(n) (((n) + ((n) + 7) / 8 - 1) / (((n) + 7) / 8))
 
-/* t[0..RT_WORDS + n) = a * b[0..n), plus t[0..RT_WORDS) if `adds`. */
+/* t[0..RT_LEAF_WORDS + n) = a * b[0..n), plus t[0..RT_LEAF_WORDS) if `adds`. */
 RT_INLINE void rt_product_strip(rt_word *t, const rt_word *a, const rt_word *b, int n, int adds, int adx) {
   rt_word w[8] = {0};
-  RT_ROWS for (int i = 0; i < RT_WORDS; i++) t[i] = rt_slide(w, a[i], b, n, adds ? t[i] : 0, adx);
-  RT_IN_WINDOW(i, n) t[RT_WORDS + i] = w[i];
+  RT_ROWS for (int i = 0; i < RT_LEAF_WORDS; i++) t[i] = rt_slide(w, a[i], b, n, adds ? t[i] : 0, adx);
+  RT_IN_WINDOW(i, n) t[RT_LEAF_WORDS + i] = w[i];
 }
 
 RT_INLINE void rt_product_strips(rt_word *t, const rt_word *a, const rt_word *b, int adx) {
-  const int n = RT_WINDOW(RT_WORDS), whole = RT_WORDS / n * n;
+  const int n = RT_WINDOW(RT_LEAF_WORDS), whole = RT_LEAF_WORDS / n * n;
   rt_product_strip(t, a, b, n, 0, adx);
   RT_ROLL for (int at = n; at < whole; at += n) rt_product_strip(t + at, a, b + at, n, 1, adx);
-  if (whole < RT_WORDS) rt_product_strip(t + whole, a, b + whole, RT_WORDS - whole, 1, adx);
+  if (whole < RT_LEAF_WORDS) rt_product_strip(t + whole, a, b + whole, RT_LEAF_WORDS - whole, 1, adx);
 }
 
-/* t = a * b, for a, b >= 0. */
-RT_FUNCTION void rt_unsigned_product(rt_long *t, const rt_int *a, const rt_int *b) {
-  if (RT_ASSEMBLY && rt_cpu_has(RT_CPU_ADX)) rt_product_strips(t->word, a->word, b->word, 1);
-  else rt_product_strips(t->word, a->word, b->word, 0);
+/* Like a strip of a product, but of the terms a[i] * a[j] with j < i < rows and j < n. */
+RT_INLINE void rt_square_strip(rt_word *t, const rt_word *a, int rows, int n, int adds, int adx) {
+  rt_word w[8] = {0};
+  if (!adds) t[0] = 0;
+  RT_IN_WINDOW(i, n) if (i) t[i] = rt_slide(w, a[i], a, i, adds ? t[i] : 0, adx);
+  RT_ROWS for (int i = n; i < rows; i++) t[i] = rt_slide(w, a[i], a, n, adds ? t[i] : 0, adx);
+  RT_IN_WINDOW(i, n) t[rows + i] = w[i];
 }
 
-RT_FUNCTION void rt_product(rt_long *t, const rt_int *a, const rt_int *b) {
-  rt_unsigned_product(t, a, b);
-  /* That read a negative factor as itself plus R. */
-  rt_word *high = t->word + RT_WORDS;
-  rt_int excess;
-  rt_and(&excess, b->word, rt_sign_mask(a));
-  RT_SUBTRACT(high, high, excess.word, RT_WORDS);
-  rt_and(&excess, a->word, rt_sign_mask(b));
-  RT_SUBTRACT(high, high, excess.word, RT_WORDS);
+RT_INLINE void rt_square_strips(rt_word *t, const rt_word *a, int adx) {
+  const int n = RT_WINDOW(RT_LEAF_WORDS), whole = RT_LEAF_WORDS / n * n;
+  rt_word diagonal[2 * RT_LEAF_WORDS];
+  rt_square_strip(t, a, RT_LEAF_WORDS, n, 0, adx);
+  RT_ROLL for (int at = n; at < whole; at += n) rt_square_strip(t + 2 * at, a + at, RT_LEAF_WORDS - at, n, 1, adx);
+  if (whole < RT_LEAF_WORDS) rt_square_strip(t + 2 * whole, a + whole, RT_LEAF_WORDS - whole, RT_LEAF_WORDS - whole, 1, adx);
+  RT_UNROLL for (int i = 0; i < RT_LEAF_WORDS; i++) {
+    diagonal[2 * i + 1] = 0;
+    diagonal[2 * i] = rt_multiply_add(a[i], a[i], 0, &diagonal[2 * i + 1]);
+  }
+  RT_ADD(diagonal, diagonal, t, 2 * RT_LEAF_WORDS);
+  RT_ADD(t, t, diagonal, 2 * RT_LEAF_WORDS);
 }
+
+/* t = a * b. A square ignores b. */
+typedef void rt_multiplier(rt_word *t, const rt_word *a, const rt_word *b);
+
+RT_FUNCTION void rt_product_0(rt_word *t, const rt_word *a, const rt_word *b) {
+  if (RT_HAS_ADX) rt_product_strips(t, a, b, 1);
+  else rt_product_strips(t, a, b, 0);
+}
+
+RT_FUNCTION void rt_square_0(rt_word *t, const rt_word *a, RT_UNUSED const rt_word *b) {
+  if (RT_HAS_ADX) rt_square_strips(t, a, 1);
+  else rt_square_strips(t, a, 0);
+}
+
+/* Karatsuba's method, from three products of h words. The sums of the halves may each carry one bit. */
+RT_INLINE void rt_karatsuba(rt_word *t, const rt_word *a, const rt_word *b, int h, rt_multiplier *half, int square) {
+  rt_word x[RT_DIGITS], y[RT_DIGITS], middle[2 * RT_DIGITS];
+  rt_carry x_top = 0, y_top = 0, carry;
+  RT_ADD_WITH(x_top, x, a, a + h, h);
+  if (!square) RT_ADD_WITH(y_top, y, b, b + h, h);
+  half(middle, x, square ? x : y), half(t, a, b), half(t + 2 * h, a + h, b + h);
+  const rt_word x_mask = rt_mask(square ? x_top : y_top), y_mask = rt_mask(x_top);
+  rt_word top = x_mask & y_mask & 1;
+  RT_AND(x, x, x_mask, h);
+  if (!square) RT_AND(y, y, y_mask, h);
+  RT_UNROLL for (int k = 0; k < 2; k++) {
+    carry = 0;
+    RT_ADD_WITH(carry, middle + h, middle + h, k && !square ? y : x, h);
+    top += carry, carry = 0;
+    RT_SUBTRACT_WITH(carry, middle, middle, t + 2 * h * k, 2 * h);
+    top -= carry;
+  }
+  carry = 0;
+  RT_ADD_WITH(carry, t + h, t + h, middle, 2 * h);
+  memset(x, 0, sizeof *x * (size_t)h);
+  x[0] = top + carry;
+  RT_ADD(t + 3 * h, t + 3 * h, x, h);
+}
+
+#define RT_DOUBLE_WIDTH(level, below)                                                        \
+  RT_FUNCTION void rt_product_##level(rt_word *t, const rt_word *a, const rt_word *b) {      \
+    rt_karatsuba(t, a, b, RT_LEAF_WORDS << below, rt_product_##below, 0);                    \
+  }                                                                                          \
+  RT_FUNCTION void rt_square_##level(rt_word *t, const rt_word *a, const rt_word *b) {       \
+    rt_karatsuba(t, a, b, RT_LEAF_WORDS << below, rt_square_##below, 1);                     \
+  }
+#if RT_HALVINGS > 0
+RT_DOUBLE_WIDTH(1, 0)
+#endif
+#if RT_HALVINGS > 1
+RT_DOUBLE_WIDTH(2, 1)
+#endif
+#if RT_HALVINGS > 2
+RT_DOUBLE_WIDTH(3, 2)
+#endif
+#define RT_JOINED(name, level) name##level
+#define RT_WIDEST(name, level) RT_JOINED(name, level)
+#define rt_unsigned_product RT_WIDEST(rt_product_, RT_HALVINGS)
+#define rt_unsigned_square RT_WIDEST(rt_square_, RT_HALVINGS)
 
 /* Takes n quotient digits from t and adds their multiples of the base; the top n words of those go to `top`.
  * rt_base is p, or p + 1 if that has RT_ZERO_WORDS > 0 low words of zero: then a word is its own quotient. */
@@ -317,23 +424,90 @@ RT_INLINE void rt_reduce_strip(rt_word *top, rt_word *t, int n, int adx) {
     digits[i] = RT_ZERO_WORDS ? t[i] : (t[i] + w[0]) * RT_NEGATED_INVERSE;
     sum[i] = rt_slide(w, digits[i], base, n, sum[i], adx);
   }
-  RT_ROWS for (int i = 0; i < RT_WORDS - RT_ZERO_WORDS; i++)
+  RT_ROWS for (int i = 0; i < RT_DIGITS - RT_ZERO_WORDS; i++)
     if (i >= n) sum[i] = rt_slide(w, base[i], digits, n, sum[i], adx);
   RT_IN_WINDOW(i, n) top[i] = w[i];
 }
 
-RT_INLINE void rt_reduce_strips(rt_int *r, rt_long *t, int adx) {
-  const int n = RT_WINDOW(RT_WORDS - RT_ZERO_WORDS), whole = RT_WORDS / n * n;
-  rt_int tops;
-  RT_ROWS for (int at = 0; at < whole; at += n) rt_reduce_strip(tops.word + at, t->word + at, n, adx);
-  if (whole < RT_WORDS) rt_reduce_strip(tops.word + whole, t->word + whole, RT_WORDS - whole, adx);
-  RT_ADD(r->word, t->word + RT_WORDS, tops.word, RT_WORDS);
+RT_INLINE rt_carry rt_reduce_strips(rt_word *r, rt_word *t, int adx) {
+  const int n = RT_WINDOW(RT_DIGITS - RT_ZERO_WORDS), whole = RT_DIGITS / n * n;
+  rt_word tops[RT_DIGITS];
+  rt_carry carry = 0;
+  RT_ROWS for (int at = 0; at < whole; at += n) rt_reduce_strip(tops + at, t + at, n, adx);
+  if (whole < RT_DIGITS) rt_reduce_strip(tops + whole, t + whole, RT_DIGITS - whole, adx);
+  RT_ADD_WITH(carry, r, t + RT_DIGITS, tops, RT_DIGITS);
+  return carry;
+}
+
+/* r = t / R mod p, between t / R and t / R + p; returns the bit above r. Destroys t. */
+RT_FUNCTION rt_carry rt_unsigned_reduce(rt_word *r, rt_word *t) {
+  return RT_HAS_ADX ? rt_reduce_strips(r, t, 1) : rt_reduce_strips(r, t, 0);
+}
+
+/* With adx, short numbers stay in registers if their products are inlined. */
+#define RT_INLINES_WORDS (RT_DIGITS <= 8 && RT_HAS_ADX)
+
+RT_INLINE void rt_words_product(int inlined, rt_word *t, const rt_word *a, const rt_word *b) {
+  if (inlined) rt_product_strips(t, a, b, 1);
+  else rt_unsigned_product(t, a, b);
+}
+
+RT_INLINE rt_carry rt_words_reduce(int inlined, rt_word *r, rt_word *t) {
+  return inlined ? rt_reduce_strips(r, t, 1) : rt_unsigned_reduce(r, t);
+}
+
+/* Plain field elements, from 0 to p - 1: what backends exchange with the outside. All in constant time.
+ * They are signed integers in two's complement, and here Montgomery's R is 2^(64 * RT_WORDS) >= 32 p. */
+typedef struct { rt_word word[RT_WORDS]; } rt_int;
+typedef struct { rt_word word[2 * RT_WORDS]; } rt_long;
+typedef struct { rt_int part[RT_PARTS]; } rt_element; /* real, imaginary */
+static const rt_int rt_zero;
+
+RT_INLINE void rt_add(rt_int *r, const rt_int *a, const rt_int *b) { RT_ADD(r->word, a->word, b->word, RT_WORDS); }
+
+RT_INLINE void rt_subtract(rt_int *r, const rt_int *a, const rt_int *b) {
+  RT_SUBTRACT(r->word, a->word, b->word, RT_WORDS);
+}
+
+RT_INLINE rt_word rt_sign_mask(const rt_int *a) { return rt_mask(a->word[RT_WORDS - 1] >> 63); }
+
+RT_INLINE void rt_and(rt_int *r, const rt_word *a, rt_word mask) { RT_AND(r->word, a, mask, RT_WORDS); }
+
+/* t[0..RT_WORDS) += x * b; returns the word above. For the spare word that montgomery.h may leave out. */
+RT_FUNCTION rt_word rt_add_row(rt_word *t, rt_word x, const rt_word *b) {
+  rt_word carry = 0;
+  for (int i = 0; i < RT_WORDS; i++) t[i] = rt_multiply_add(x, b[i], t[i], &carry);
+  return carry;
+}
+
+RT_FUNCTION void rt_product(rt_long *t, const rt_int *a, const rt_int *b) {
+  rt_word *high = t->word + RT_WORDS;
+  rt_unsigned_product(t->word, a->word, b->word);
+#if RT_DIGITS < RT_WORDS
+  rt_int lower = *a;
+  lower.word[RT_DIGITS] = t->word[2 * RT_DIGITS] = 0;
+  high[RT_DIGITS] = rt_add_row(t->word + RT_DIGITS, a->word[RT_DIGITS], b->word);
+  high[RT_DIGITS] += rt_add_row(t->word + RT_DIGITS, b->word[RT_DIGITS], lower.word);
+#endif
+  /* That read a negative factor as itself plus R. */
+  rt_int excess;
+  rt_and(&excess, b->word, rt_sign_mask(a));
+  RT_SUBTRACT(high, high, excess.word, RT_WORDS);
+  rt_and(&excess, a->word, rt_sign_mask(b));
+  RT_SUBTRACT(high, high, excess.word, RT_WORDS);
 }
 
 /* r = t / R mod p, between t / R and t / R + p. Destroys t. */
 RT_FUNCTION void rt_reduce(rt_int *r, rt_long *t) {
-  if (RT_ASSEMBLY && rt_cpu_has(RT_CPU_ADX)) rt_reduce_strips(r, t, 1);
-  else rt_reduce_strips(r, t, 0);
+#if RT_DIGITS < RT_WORDS
+  /* The spare digit goes first. What its row carries waits until the others are done. */
+  rt_int late = rt_zero;
+  late.word[0] = rt_add_row(t->word, t->word[0] * RT_NEGATED_INVERSE, rt_p);
+  r->word[RT_DIGITS] = t->word[2 * RT_WORDS - 1] + rt_unsigned_reduce(r->word, t->word + 1);
+  rt_add(r, r, &late);
+#else
+  rt_unsigned_reduce(r->word, t->word);
+#endif
 }
 
 /* r = a * b / R mod p. */
@@ -342,9 +516,6 @@ RT_INLINE void rt_multiply(rt_int *r, const rt_int *a, const rt_int *b) {
   rt_product(&t, a, b);
   rt_reduce(r, &t);
 }
-
-/* Plain field elements, from 0 to p - 1: what backends exchange with the outside. All in constant time. */
-static const rt_int rt_zero;
 
 RT_INLINE rt_int rt_constant(const rt_word *words) {
   rt_int x;
@@ -367,7 +538,9 @@ RT_INLINE rt_word rt_is_zero(const rt_int *x) {
   return rt_zero_mask(any);
 }
 
-RT_INLINE rt_word rt_fp2_is_zero(const rt_fp2 *x) { return rt_is_zero(&x->part[0]) & rt_is_zero(&x->part[1]); }
+RT_FUNCTION rt_word rt_element_is_zero(const rt_element *x) {
+  return rt_is_zero(&x->part[0]) & rt_is_zero(&x->part[RT_PARTS - 1]);
+}
 
 /* Copies `size` bytes, a multiple of 8, if the mask is set. */
 RT_FUNCTION void rt_select(void *target, const void *source, size_t size, rt_word mask) {
@@ -380,11 +553,11 @@ RT_FUNCTION void rt_select(void *target, const void *source, size_t size, rt_wor
   }
 }
 
-/* Returns whether both parts are below p. A part that is not becomes zero. */
-RT_FUNCTION rt_word rt_decode(rt_fp2 *x, const uint8_t *bytes) {
+/* Returns whether all parts are below p. A part that is not becomes zero. */
+RT_FUNCTION rt_word rt_decode(rt_element *x, const uint8_t *bytes) {
   const rt_int p = rt_constant(rt_p);
   rt_word valid = ~(rt_word)0;
-  for (rt_int *part = x->part; part < x->part + 2; part++, bytes += RT_FP_BYTES) {
+  for (rt_int *part = x->part; part < x->part + RT_PARTS; part++, bytes += RT_FP_BYTES) {
     rt_int difference;
     *part = rt_zero;
     for (int i = 0; i < RT_FP_BYTES; i++) part->word[i / 8] |= (rt_word)bytes[i] << 8 * (i % 8);
@@ -396,8 +569,8 @@ RT_FUNCTION rt_word rt_decode(rt_fp2 *x, const uint8_t *bytes) {
   return valid;
 }
 
-RT_FUNCTION void rt_encode(uint8_t *bytes, const rt_fp2 *x) {
-  for (const rt_int *part = x->part; part < x->part + 2; part++, bytes += RT_FP_BYTES)
+RT_FUNCTION void rt_encode(uint8_t *bytes, const rt_element *x) {
+  for (const rt_int *part = x->part; part < x->part + RT_PARTS; part++, bytes += RT_FP_BYTES)
     for (int i = 0; i < RT_FP_BYTES; i++) bytes[i] = (uint8_t)(part->word[i / 8] >> 8 * (i % 8));
 }
 
@@ -423,37 +596,25 @@ RT_FUNCTION void rt_from_limbs(rt_int *x, const int64_t *limb, int count, int ra
   }
 }
 
-/* r = (re^2 + im^2) / R, plain. */
-RT_FUNCTION void rt_norm(rt_int *r, const rt_fp2 *x) {
+/* r = (re^2 + im^2) / R, plain. Only for Fp2. */
+RT_FUNCTION void rt_norm(rt_int *r, const rt_element *x) {
   rt_long sum, square;
   rt_product(&sum, &x->part[0], &x->part[0]);
-  rt_product(&square, &x->part[1], &x->part[1]);
+  rt_product(&square, &x->part[RT_PARTS - 1], &x->part[RT_PARTS - 1]);
   RT_ADD(sum.word, sum.word, square.word, 2 * RT_WORDS);
   rt_reduce(r, &sum);
   rt_make_plain(r);
 }
 
-/* A run's status stays secret until the end, so that a bad kernel takes as long as a good one. */
-
-/* Records the failure unless the mask is set or an earlier one stands. */
-RT_INLINE void rt_require(rt_word *status, rt_word mask, int failure) {
-  *status |= (rt_word)-failure & ~mask & rt_zero_mask(*status);
-}
-
-RT_INLINE int rt_reveal(rt_word *status) {
-  RT_DECLASSIFY(status, sizeof *status);
-  return -(int)*status;
-}
-
 /* Constant-time inversion by Bernstein and Yang's division steps, starting at delta = 1/2. */
 #ifdef __SIZEOF_INT128__
 __extension__ typedef __int128 rt_gcd_wide;
-#define RT_GCD_RADIX 62
+#define RT_GCD_RADIX 60
 #else
 typedef int64_t rt_gcd_wide;
 #define RT_GCD_RADIX 30
 #endif
-#define RT_GCD_LIMBS ((RT_P_BITS + 2) / RT_GCD_RADIX + 1)
+#define RT_GCD_LIMBS (RT_P_BITS + 2 < RT_GCD_RADIX ? 2 : (RT_P_BITS + 2) / RT_GCD_RADIX + 1)
 #define RT_GCD_MASK (((int64_t)1 << RT_GCD_RADIX) - 1)
 /* At most 2.304 steps for each bit of p, and a few more, bring g to 0. */
 #define RT_GCD_STEPS (RT_P_BITS * 2305 / 1000 + 4)
@@ -461,22 +622,53 @@ typedef int64_t rt_gcd_wide;
 typedef int64_t rt_gcd_matrix[2][2];
 typedef int64_t rt_gcd_pair[2][RT_GCD_LIMBS]; /* only the top limbs are signed */
 
-/* Takes RT_GCD_RADIX steps on the low bits of f and g. `lead` is -2 delta, and is returned. */
-RT_INLINE rt_word rt_gcd_steps(rt_gcd_matrix matrix, rt_word lead, rt_word f, rt_word g) {
-  rt_word ff = 1, fg = 0, gf = 0, gg = 1;
-  for (int i = 0; i < RT_GCD_RADIX; i++) {
-    const rt_word ahead = rt_mask(lead >> 63), odd = rt_mask(g & 1), swap = ahead & odd;
-    g += ((f ^ ahead) - ahead) & odd;
-    gf += ((ff ^ ahead) - ahead) & odd;
-    gg += ((fg ^ ahead) - ahead) & odd;
-    f += g & swap; /* after a swap g holds g - f, so f becomes the old g */
-    ff = 2 * (ff + (gf & swap));
-    fg = 2 * (fg + (gg & swap));
-    g >>= 1;
-    lead = (lead ^ swap) - swap - 2;
+/* For square.h. Bit 1 of `flips` is what the low bits of f and g do to their Jacobi symbol. The matrix's first row
+ * only ever turns one way, and by less than half a turn in a step: `half_turns` counts the whole halves. */
+typedef struct { rt_word flips, half_turns; } rt_gcd_trace;
+
+/* How often a linear form of that row has changed sign: once in each half turn, and perhaps once more. */
+RT_INLINE rt_word rt_gcd_sign_changes(rt_word half_turns, rt_word changed) { return half_turns + ((half_turns ^ changed) & 1); }
+
+/* (f, g) = (p, x) */
+RT_FUNCTION void rt_gcd_start(rt_gcd_pair pair, const rt_int *x) {
+  const rt_int modulus = rt_constant(rt_p);
+  for (int i = 0; i < RT_GCD_LIMBS; i++) {
+    pair[0][i] = (int64_t)rt_bits(&modulus, i * RT_GCD_RADIX, RT_GCD_RADIX);
+    pair[1][i] = (int64_t)rt_bits(x, i * RT_GCD_RADIX, RT_GCD_RADIX);
   }
-  matrix[0][0] = (int64_t)ff, matrix[0][1] = (int64_t)fg;
-  matrix[1][0] = (int64_t)gf, matrix[1][1] = (int64_t)gg;
+}
+
+/* Takes 30 steps on the low bits of f and g. `lead` is -delta - 1/2, and is returned.
+ * Each row of the matrix is one word, with its second entry in the high half. */
+RT_INLINE rt_word rt_gcd_short_steps(rt_gcd_matrix matrix, rt_gcd_trace *trace, rt_word lead, rt_word *low) {
+  rt_word f = low[0], g = low[1], rows[2] = {1, (rt_word)1 << 32}, swaps = 0, halvings = 0, half_turns = 0;
+  _Pragma("GCC unroll 5") for (int i = 0; i < 30; i++) {
+    const rt_word ahead = rt_mask(lead >> 63), odd = rt_mask(g & 1), swap = ahead & odd;
+    const rt_word change = (f ^ g) & swap, row_change = (rows[0] ^ rows[1]) & swap;
+    g = (g + (((f ^ ahead) - ahead) & odd)) >> 1;
+    rows[1] += ((rows[0] ^ ahead) - ahead) & odd;
+    f ^= change;
+    rows[0] = 2 * (rows[0] ^ row_change);
+    lead = (lead ^ swap) - 1;
+    swaps ^= change & f, halvings ^= f, half_turns += row_change >> 63;
+  }
+  for (int k = 0; k < 2; k++) matrix[k][0] = (int32_t)rows[k], matrix[k][1] = ((int64_t)rows[k] - matrix[k][0]) >> 32;
+  low[0] = f, low[1] = g;
+  trace->flips ^= swaps ^ halvings ^ halvings >> 1, trace->half_turns += half_turns;
+  return lead;
+}
+
+/* The same for RT_GCD_RADIX steps on the pair (f, g). */
+RT_INLINE rt_word rt_gcd_steps(rt_gcd_matrix matrix, rt_gcd_trace *trace, rt_word lead, rt_gcd_pair pair) {
+  rt_word low[2];
+  rt_gcd_matrix first, second;
+  for (int k = 0; k < 2; k++) low[k] = (rt_word)pair[k][0] | (rt_word)pair[k][1] << RT_GCD_RADIX;
+  *trace = (rt_gcd_trace){0, 0};
+  if (RT_GCD_RADIX == 30) return rt_gcd_short_steps(matrix, trace, lead, low);
+  lead = rt_gcd_short_steps(second, trace, rt_gcd_short_steps(first, trace, lead, low), low);
+  RT_UNROLL for (int k = 0; k < 4; k++) matrix[k / 2][k % 2] = second[k / 2][0] * first[0][k % 2] + second[k / 2][1] * first[1][k % 2];
+  const rt_word turned = ((rt_word)matrix[0][1] - ((rt_word)matrix[0][0] >> 63)) >> 63;
+  trace->half_turns = rt_gcd_sign_changes(trace->half_turns, turned);
   return lead;
 }
 
@@ -507,17 +699,15 @@ RT_INLINE void rt_gcd_update(rt_gcd_pair pair, rt_gcd_matrix matrix, const int64
 
 /* Replaces a plain x by its inverse, between -2p and 2p; zero stays zero. */
 RT_FUNCTION void rt_invert(rt_int *x) {
-  const rt_int modulus = rt_constant(rt_p);
   int64_t p[RT_GCD_LIMBS];
   rt_gcd_pair remainders, cofactors = {{0}, {1}}; /* each remainder is its cofactor times x, mod p */
-  for (int i = 0; i < RT_GCD_LIMBS; i++) {
-    remainders[0][i] = p[i] = (int64_t)rt_bits(&modulus, i * RT_GCD_RADIX, RT_GCD_RADIX);
-    remainders[1][i] = (int64_t)rt_bits(x, i * RT_GCD_RADIX, RT_GCD_RADIX);
-  }
+  rt_gcd_start(remainders, x);
+  memcpy(p, remainders[0], sizeof p);
   rt_word lead = ~(rt_word)0;
   RT_ROLL for (int done = 0; done < RT_GCD_STEPS; done += RT_GCD_RADIX) {
     rt_gcd_matrix matrix;
-    lead = rt_gcd_steps(matrix, lead, (rt_word)remainders[0][0], (rt_word)remainders[1][0]);
+    rt_gcd_trace unused;
+    lead = rt_gcd_steps(matrix, &unused, lead, remainders);
     rt_gcd_update(remainders, matrix, NULL);
     rt_gcd_update(cofactors, matrix, p);
   }
@@ -527,24 +717,119 @@ RT_FUNCTION void rt_invert(rt_int *x) {
 }
 
 /* Replaces x by its inverse, and returns whether it has one. */
-RT_FUNCTION rt_word rt_inverse(rt_fp2 *x) {
+RT_FUNCTION rt_word rt_inverse(rt_element *x) {
+  const rt_word exists = ~rt_element_is_zero(x);
   rt_int scale;
+#if RT_PARTS == 1
+  rt_invert(x->part);
+  rt_and(&scale, rt_p, rt_sign_mask(x->part));
+  rt_add(x->part, x->part, &scale);
+  rt_make_plain(x->part);
+#else
   rt_norm(&scale, x);
-  const rt_word exists = ~rt_is_zero(&scale);
   rt_invert(&scale); /* R / norm, so the products below are plain */
   rt_subtract(&x->part[1], &rt_zero, &x->part[1]);
   for (int k = 0; k < 2; k++) {
     rt_multiply(&x->part[k], &x->part[k], &scale);
     rt_make_plain(&x->part[k]);
   }
+#endif
   return exists;
 }
 
+/* What a program knows of its call: the caller's buffers, and a status for each instance.
+ * A status stays secret until the program reveals it, so that bad input takes as long as good. */
+#define RT_MOST_INSTANCES 8
+
+/* Instance i has its bytes at data + i * stride. Inputs are never written. */
+typedef struct { uint8_t *data; size_t stride; } rt_buffer;
+#define RT_BUFFER(data, stride) {(uint8_t *)(uintptr_t)(data), stride}
+typedef struct { rt_buffer RT_BUFFER_NAMES; } rt_buffers;
+
+typedef struct {
+  const rt_buffers *buffers;
+  size_t first; /* the instance in lane 0 */
+  int count;
+  rt_word status[RT_MOST_INSTANCES];
+#if RT_DRAWS
+  rt_stream stream;
+#endif
+} rt_call;
+
+/* The work space of a core starts with its call. */
+RT_INLINE void *rt_aligned(void *work) { return (char *)work + (-(uintptr_t)work & 63); }
+
+typedef void rt_task(void *work, int task, const int *arguments);
+
+/* Lanes past the count read the first instance. */
+RT_INLINE uint8_t *rt_bytes(const rt_call *call, rt_buffer buffer, int lane) {
+  return buffer.data + (call->first + (size_t)(lane < call->count ? lane : 0)) * buffer.stride;
+}
+#define RT_BYTES(buffer, lane) rt_bytes(&w->call, w->call.buffers->buffer, lane)
+
+/* An optimiser might branch on what it knows to be a flag, or count a loop by its counter plus a secret. */
+RT_INLINE int64_t rt_opaque(int64_t x) { return (int64_t)rt_hidden((rt_word)x); }
+
+RT_INLINE int64_t rt_less(int64_t a, int64_t b) { return rt_opaque((int64_t)((rt_word)(rt_opaque(a) - rt_opaque(b)) >> 63)); }
+RT_INLINE int64_t rt_equal(int64_t a, int64_t b) { return rt_opaque((int64_t)(rt_zero_mask((rt_word)(a ^ b)) & 1)); }
+RT_INLINE int64_t rt_times(int64_t a, int64_t b) { return rt_opaque(a) * rt_opaque(b); }
+
+RT_INLINE int64_t rt_declassified(int64_t x) {
+  RT_DECLASSIFY(&x, sizeof x);
+  return x;
+}
+
+/* Records the failure unless the flag is set or an earlier one stands. */
+RT_INLINE void rt_require(rt_word *status, int64_t flag, int failure) {
+  *status |= (rt_word)-failure & ~rt_mask((rt_word)flag) & rt_zero_mask(*status);
+}
+
+RT_INLINE int rt_reveal(rt_call *call, int lane) {
+  RT_DECLASSIFY(&call->status[lane], sizeof *call->status);
+  return -(int)call->status[lane];
+}
+
+RT_INLINE int rt_is_live(rt_call *call, int lane) { return lane < call->count && !rt_reveal(call, lane); }
+
+RT_FUNCTION int rt_all_failed(rt_call *call) {
+  int live = 0;
+  for (int lane = 0; lane < call->count; lane++) live |= rt_is_live(call, lane);
+  return !live;
+}
+
+/* `value` is an expression in the instance u. Only the total becomes public. */
+#define RT_DECLASSIFY_COUNT(target, instances, value)                                         \
+  do {                                                                                        \
+    int64_t count_ = 0;                                                                       \
+    for (int u = 0; u < (instances) && u < w->call.count; u++)                                \
+      count_ += 1 - rt_equal((value) & (int64_t)rt_zero_mask(w->call.status[u]), 0);          \
+    target = (int)rt_declassified(count_);                                                    \
+  } while (0)
+
+/* Runs a fork's tasks. Without threads.h, or without OpenMP, the caller runs them all. */
+#ifndef RT_TEAMS
 #define RT_TEAMS 0
+#define rt_cores_used 1
+#define rt_share_work(...) 0
+#define rt_try_fork(...) 0
+#define rt_note_cores(thread, threads) ((void)0)
+#define RT_START_CALL() ((void)0)
+#endif
+
+RT_FUNCTION void rt_fork(void *work, RT_UNUSED size_t head_bytes, int tasks, rt_task *run, const int *arguments) {
+  if (rt_try_fork(work, head_bytes, tasks, run, arguments)) return;
+  for (int task = 0; task < tasks; task++) run(work, task, arguments);
+}
+
 /* ======== The ifma backend ========
  * An element of Fp is 3 coefficients of 5 limbs of 52 bits, in a base g with g^3 = 3 mod p; R = 2^260. */
 #if RT_X86 || defined(ISOGC_EMULATE)
+#define IFMA_BATCHED 0
+#define IFMA_WAYS 2
+#define IFMA_INSTANCES 1
+#define IFMA_UNITS 2
 #define IFMA_COEFFICIENTS 3
+#define IFMA_ABSORB ifma_absorb
 static const RT_UNUSED int64_t ifma_chunk_scale[15] = {
   0, 0, 0x6c6f78700000, 0xdcc328f1a9623, 0xdb40eba4d2, 0x89cc3d24f4639, 0xc6623e05534f8, 0xe149f11015808,
   0xf6f323fab6d5c, 0x2cdf81e73a0, 0x2a6, 0, 0, 0, 0};
@@ -565,7 +850,14 @@ static const RT_UNUSED uint64_t ifma_export_scale[3][12] = {
 #define IFMA_ZERO_LIMBS 2 /* at the low end of the bases */
 #define IFMA_BASE_LIMBS 3
 #define IFMA_NEGATED_INVERSE 1
-#define IFMA_INLINED 0 /* steps are part of their kernels */
+#define IFMA_OVER_LIMBS IFMA_UNROLL
+#define IFMA_MOST_LOAD 9 /* terms of a sum between carries */
+#define IFMA_CARRIES_RESULTS 0
+#define IFMA_SUMS 19 /* values that ifma_collect works on */
+static const RT_UNUSED int ifma_halves[6][2] = { /* leaves that sum to a leaf */
+  {0, 0}, {0, 0}, {0, 0}, {0, 1}, {0, 2}, {1, 2}};
+static const RT_UNUSED int ifma_collected[3] = { /* where ifma_collect leaves its results */
+  0xa, 0xf, 0x12};
 static const RT_UNUSED int64_t ifma_base[3][3] = {
   {0x9c79d44100000, 0x8a2bc3cea5978, 0x6f32f1ef8b1}, {0x9c79d44100000, 0x8a2bc3cea5978, 0x6f32f1ef8b1},
   {0x897df16b00000, 0x8363ebef8c87d, 0x2510fb4fd90}};
@@ -573,11 +865,6 @@ static const RT_UNUSED int64_t ifma_offset[3][10] = {
   {0, 0, 0, 0, 0x8000000000000, 0, 0, -1376376528044032, -3467164400299196, -3820768689240}, {0, 0, 0, 0,
   0x8000000000000, 0, 0, -1376376528044032, -3467164400299196, -3820768689240}, {0, 0, 0, 0, 0x8000000000000, 0, 0,
   -3461191927595008, -1155721466766398, -1273589563080}};
-#define IFMA_SUMS 19 /* values that ifma_collect works on */
-static const RT_UNUSED int ifma_halves[6][2] = { /* leaves that sum to a leaf */
-  {0, 0}, {0, 0}, {0, 0}, {0, 1}, {0, 2}, {1, 2}};
-static const RT_UNUSED int ifma_collected[3] = { /* where ifma_collect leaves its results */
-  0xa, 0xf, 0x12};
 static const RT_UNUSED int64_t ifma_bias_1[15] = {
   -1, 0, 0x9c79d44100000, 0x8a2bc3cea5978, 0x6f32f1ef8b1, -1, 0, 0x9c79d44100000, 0x8a2bc3cea5978, 0x6f32f1ef8b1,
   -1, 0, 0x897df16b00000, 0x8363ebef8c87d, 0x2510fb4fd90};
@@ -595,9 +882,8 @@ static const RT_UNUSED int64_t ifma_bias_5[15] = {
   -5, 0, 0xaf75b71700000, 0x90f39badbea73, 0xb954e88f3d2};
 
 /* The 512-bit operations of the IFMA backend: real, or emulated in plain C and optionally counted.
- * Lanes 0 to 3 are a row's two slots, each (re, im). Lanes 4 to 7 repeat them, or hold a second row. */
+ * Lanes count through the parts of an element, a row's two slots, and the ways; in a batch, the instances. */
 typedef int64_t ifma_limb;
-#define IFMA_HAS_BOXES
 
 #ifndef ISOGC_EMULATE
 #define IFMA_NEEDS RT_CPU_IFMA
@@ -610,17 +896,28 @@ typedef __m512i ifma_vec;
 #define ifma_add _mm512_add_epi64
 #define ifma_sub _mm512_sub_epi64
 #define ifma_and _mm512_and_si512
-#define ifma_shift(x) _mm512_srai_epi64(x, 52)
+#define ifma_shift(x) _mm512_srai_epi64(x, IFMA_RADIX)
+#define ifma_scale_high(x) _mm512_slli_epi64(x, 52 - IFMA_RADIX)
+#define ifma_vector_at(lanes) _mm512_load_si512(lanes)
 #define ifma_low _mm512_madd52lo_epu64
 #define ifma_high _mm512_madd52hi_epu64
 /* In the lanes that `mask` names: x - y; elsewhere: kept. */
 #define ifma_sub_in(kept, mask, x, y) _mm512_mask_sub_epi64(kept, mask, x, y)
+#define ifma_lower_halves(x, y) _mm512_inserti64x4(x, _mm512_castsi512_si256(y), 1)
+#define ifma_add_in(x, mask, y) _mm512_mask_add_epi64(x, mask, x, y)
+#define ifma_blend(mask, x, y) _mm512_mask_mov_epi64(y, mask, x)
 #define ifma_keep(mask, x) _mm512_maskz_mov_epi64(mask, x)
 /* Bit k of `choice` gives lane k the imaginary part of its slot, and not the real one. */
 #define ifma_parts(x, choice) _mm512_castpd_si512(_mm512_permute_pd(_mm512_castsi512_pd(x), choice))
+#define ifma_choose(mask, x, y) ((y) ^ (((x) ^ (y)) & (mask))) /* MemorySanitizer does not know vpternlog's intrinsic */
+#define ifma_shuffle(x, order) _mm512_permutexvar_epi64(order, x)
+/* Lane k gets the word, shifted right by k * `step` bits. */
+#define ifma_spread_word(word, step) \
+  _mm512_srlv_epi64(ifma_splat((int64_t)(word)), _mm512_setr_epi64(0, step, 2 * step, 3 * step, 4 * step, 5 * step, 6 * step, 7 * step))
+#define IFMA_IN_ORDER(x) RT_OPAQUE("+v", x) /* x is computed here, and no later */
 #ifdef __clang__
 #define ifma_permute(x, y, ...) __builtin_shufflevector(x, y, __VA_ARGS__)
-#define IFMA_PIN(x) RT_OPAQUE("+v", x) /* clang reorders products into long chains; gcc would add moves */
+#define IFMA_PIN IFMA_IN_ORDER /* clang reorders products into long chains; gcc would add moves */
 #else
 #define ifma_permute(x, y, ...) __builtin_shuffle(x, y, (ifma_vec){__VA_ARGS__})
 #define IFMA_PIN(x) (void)0
@@ -634,8 +931,7 @@ typedef struct { uint64_t lane[8]; } ifma_vec;
 
 enum { IFMA_MADD52, IFMA_ARITHMETIC, IFMA_PERMUTE, IFMA_FREE };
 #ifdef ISOGC_COUNT
-static _Thread_local uint64_t ifma_counts[4];
-#define IFMA_COUNT(kind) ifma_counts[kind]++
+#define IFMA_COUNT(kind) rt_counts[kind]++
 #else
 #define IFMA_COUNT(kind) (void)0
 #endif
@@ -654,33 +950,76 @@ RT_INLINE uint64_t ifma_half_product(uint64_t x, uint64_t y, int high) {
   return high ? top << 12 | bottom >> 52 : bottom & mask;
 }
 
+RT_INLINE uint64_t ifma_secret_lane(ifma_vec x, uint64_t index) {
+  uint64_t lane = 0;
+  for (uint64_t k = 0; k < 8; k++) lane |= x.lane[k] & rt_hidden(rt_zero_mask(index ^ k));
+  return lane;
+}
+
 IFMA_EMULATED(ifma_splat, IFMA_FREE, (uint64_t)x, int64_t x)
 IFMA_EMULATED(ifma_lanes, IFMA_FREE, k & 2 ? (k & 1 ? d : c) : (k & 1 ? b : a), uint64_t a, uint64_t b, uint64_t c, uint64_t d)
 IFMA_EMULATED(ifma_twice, IFMA_FREE, lanes[k % 4], const uint64_t *lanes)
 IFMA_EMULATED(ifma_add, IFMA_ARITHMETIC, x.lane[k] + y.lane[k], ifma_vec x, ifma_vec y)
 IFMA_EMULATED(ifma_sub, IFMA_ARITHMETIC, x.lane[k] - y.lane[k], ifma_vec x, ifma_vec y)
 IFMA_EMULATED(ifma_and, IFMA_ARITHMETIC, x.lane[k] & y.lane[k], ifma_vec x, ifma_vec y)
-IFMA_EMULATED(ifma_shift, IFMA_ARITHMETIC, (uint64_t)((int64_t)x.lane[k] >> 52), ifma_vec x)
+IFMA_EMULATED(ifma_shift, IFMA_ARITHMETIC, (uint64_t)((int64_t)x.lane[k] >> IFMA_RADIX), ifma_vec x)
+IFMA_EMULATED(ifma_scale_high, IFMA_ARITHMETIC, x.lane[k] << (52 - IFMA_RADIX), ifma_vec x)
+IFMA_EMULATED(ifma_vector_at, IFMA_FREE, (uint64_t)lanes[k], const int64_t *lanes)
 IFMA_EMULATED(ifma_low, IFMA_MADD52, t.lane[k] + ifma_half_product(x.lane[k], y.lane[k], 0), ifma_vec t, ifma_vec x, ifma_vec y)
 IFMA_EMULATED(ifma_high, IFMA_MADD52, t.lane[k] + ifma_half_product(x.lane[k], y.lane[k], 1), ifma_vec t, ifma_vec x, ifma_vec y)
 IFMA_EMULATED(ifma_sub_in, IFMA_ARITHMETIC, mask >> k & 1 ? x.lane[k] - y.lane[k] : kept.lane[k], ifma_vec kept, int mask,
             ifma_vec x, ifma_vec y)
+IFMA_EMULATED(ifma_lower_halves, IFMA_PERMUTE, (k < 4 ? x : y).lane[k % 4], ifma_vec x, ifma_vec y)
+IFMA_EMULATED(ifma_add_in, IFMA_ARITHMETIC, x.lane[k] + (mask >> k & 1 ? y.lane[k] : 0), ifma_vec x, int mask, ifma_vec y)
+IFMA_EMULATED(ifma_blend, IFMA_ARITHMETIC, (mask >> k & 1 ? x : y).lane[k], int mask, ifma_vec x, ifma_vec y)
 IFMA_EMULATED(ifma_keep, IFMA_ARITHMETIC, mask >> k & 1 ? x.lane[k] : 0, int mask, ifma_vec x)
 IFMA_EMULATED(ifma_parts, IFMA_PERMUTE, x.lane[(k & 6) | (choice >> k & 1)], ifma_vec x, int choice)
 IFMA_EMULATED(ifma_permute_by, IFMA_PERMUTE, (from[k] & 8 ? y : x).lane[from[k] & 7], ifma_vec x, ifma_vec y, const int *from)
+IFMA_EMULATED(ifma_choose, IFMA_ARITHMETIC, (mask.lane[k] & x.lane[k]) | (~mask.lane[k] & y.lane[k]), ifma_vec mask, ifma_vec x, ifma_vec y)
+IFMA_EMULATED(ifma_shuffle, IFMA_PERMUTE, ifma_secret_lane(x, order.lane[k] & 7), ifma_vec x, ifma_vec order)
+IFMA_EMULATED(ifma_spread_word, IFMA_ARITHMETIC, word >> k * step, uint64_t word, int step)
 #define ifma_permute(x, y, ...) ifma_permute_by(x, y, (const int[]){__VA_ARGS__})
+#define IFMA_IN_ORDER(x) (void)0
 #define IFMA_PIN(x) (void)0
 #endif
 
-#define IFMA_FUNCTION IFMA_TARGET RT_FUNCTION
-#define IFMA_INLINE IFMA_TARGET RT_INLINE
+/* x, in a register and with its origin forgotten: the optimiser can neither load it again nor regroup its sum. */
+#if RT_ASSEMBLY && !defined(ISOGC_EMULATE)
+IFMA_TARGET RT_INLINE ifma_vec ifma_held(ifma_vec x) {
+  __asm__("" : "+v"(x));
+  return x;
+}
+#else
+#define ifma_held(x) (x)
+#endif
 
-/* (slot i of x, slot j of y) */
+#define IFMA_FUNCTION IFMA_TARGET RT_FUNCTION
+#ifdef ISOGC_EMULATE /* gcc 12 lets an indexed array that is local to a loop share its stack slot while it is in use */
+#define IFMA_INLINE RT_FUNCTION
+#else
+#define IFMA_INLINE IFMA_TARGET RT_INLINE
+#endif
+
+/* ifma_pick is (slot i of x, slot j of y). ifma_alternate takes the even ways of x and the odd ways of y, and
+ * ifma_from_way one way of each pair into both. */
+#if RT_PARTS == 2
 #define ifma_pick(x, i, y, j) \
   ifma_permute(x, y, 2 * i, 2 * i + 1, 2 * j + 8, 2 * j + 9, 2 * i + 4, 2 * i + 5, 2 * j + 12, 2 * j + 13)
+#define ifma_alternate(x, y) ifma_blend(0x0f, x, y)
+#define ifma_from_way(x, w) ifma_permute(x, x, 4 * w, 4 * w + 1, 4 * w + 2, 4 * w + 3, 4 * w, 4 * w + 1, 4 * w + 2, 4 * w + 3)
+#define IFMA_SLOTS(first, second) (((first) ? 0x33 : 0) | ((second) ? 0xcc : 0))
+#else
+#define ifma_pick(x, i, y, j) ifma_permute(x, y, i, j + 8, i + 2, j + 10, i + 4, j + 12, i + 6, j + 14)
+#define ifma_alternate(x, y) ifma_blend(0x33, x, y)
+#define ifma_from_way(x, w) ifma_permute(x, x, 2 * w, 2 * w + 1, 2 * w, 2 * w + 1, 2 * w + 4, 2 * w + 5, 2 * w + 4, 2 * w + 5)
+#define IFMA_SLOTS(first, second) (((first) ? 0x55 : 0) | ((second) ? 0xaa : 0))
+#endif
+
+/* From a bit for each lane, and from a byte for each lane that names its source. */
+#define ifma_lane_mask(lanes) ifma_sub(ifma_splat(0), ifma_and(ifma_spread_word(lanes, 1), ifma_splat(1)))
+#define ifma_lane_order(sources) ifma_spread_word(sources, 8)
 
 /* Multiplies each slot by -1, 0 or 1. */
-#define IFMA_SLOTS(first, second) (((first) ? 0x33 : 0) | ((second) ? 0xcc : 0))
 IFMA_INLINE ifma_vec ifma_signs(ifma_vec x, int first, int second) {
   if (!first || !second) x = ifma_keep((uint8_t)IFMA_SLOTS(first, second), x);
   return first < 0 || second < 0 ? ifma_sub_in(x, (uint8_t)IFMA_SLOTS(first < 0, second < 0), ifma_splat(0), x) : x;
@@ -688,10 +1027,6 @@ IFMA_INLINE ifma_vec ifma_signs(ifma_vec x, int first, int second) {
 
 #define IFMA_M IFMA_COEFFICIENT_LIMBS
 #define IFMA_COLUMNS (IFMA_DIGITS + IFMA_M)
-
-/* A factor as it is, or one part of each slot in both of its lanes. */
-enum ifma_part { IFMA_BOTH, IFMA_REAL, IFMA_IMAGINARY };
-#define ifma_part_of(x, part) (part == IFMA_REAL ? ifma_parts(x, 0x00) : part == IFMA_IMAGINARY ? ifma_parts(x, 0xff) : x)
 
 #define ifma_quotient(column) (IFMA_ZERO_LIMBS ? column : ifma_low(ifma_splat(0), column, ifma_splat(IFMA_NEGATED_INVERSE)))
 
@@ -722,6 +1057,96 @@ IFMA_INLINE void ifma_collect(ifma_vec *v, int leaf) {
   }
 }
 
+/* Rows, and what every way of multiplying them shares. Results keep their signed, uncarried columns; operands
+ * are carried. madd52 is unsigned, so each operand comes with a bias: a multiple of p that makes it positive. */
+#define IFMA_EACH_LIMB(j) RT_ROLL for (int j = 0; j < IFMA_FACTOR_LIMBS; j++)
+
+/* In a fused kernel loops are unrolled and steps inlined, so that limbs can stay in registers. */
+#define IFMA_EACH_LIMB_FUSED(j) IFMA_UNROLL for (int j = 0; j < IFMA_FACTOR_LIMBS; j++)
+#ifdef ISOGC_EMULATE
+#define IFMA_FUSED(step) step
+#else
+#define IFMA_FUSED(step) IFMA_PASTE_FUSED(step)
+#define IFMA_PASTE_FUSED(step) step##_fused
+#endif
+
+#define IFMA_FACTOR_LIMBS ((IFMA_BATCHED ? RT_PARTS : 1) * IFMA_LIMBS)
+typedef struct { ifma_vec limb[IFMA_FACTOR_LIMBS]; } ifma_factor;
+#if IFMA_BATCHED
+typedef struct { ifma_factor slot[2]; } ifma_row;
+#else
+typedef ifma_factor ifma_row;
+#endif
+
+/* A product before its reduction: the columns of each coefficient, or in a batch those of Karatsuba's leaves. */
+#define IFMA_RUNS (IFMA_BATCHED ? IFMA_LEAVES : IFMA_COEFFICIENTS)
+typedef struct { ifma_vec column[IFMA_RUNS][2 * IFMA_M]; } ifma_unreduced;
+
+#define ifma_low_digit(x) ifma_and(x, ifma_splat(((int64_t)1 << IFMA_RADIX) - 1))
+
+/* Cuts x to a digit, unless it is a top one, and adds what the one below it carried. */
+IFMA_INLINE ifma_vec ifma_carry(ifma_vec x, ifma_vec *carry, int top) {
+  const ifma_vec below = *carry;
+  *carry = top ? ifma_splat(0) : ifma_shift(x);
+  return ifma_add(top ? x : ifma_low_digit(x), below);
+}
+
+/* Makes f the factor whose limb j is the expression `limb_j`, carried first if `carried`. Steps lay it out. */
+#define IFMA_FACTOR(f, form, carried, limb_j) IFMA_GATHER(IFMA_EACH_LIMB, f, carried, limb_j)
+#define IFMA_FACTOR_FUSED(f, form, carried, limb_j) IFMA_GATHER(IFMA_EACH_LIMB_FUSED, f, carried, limb_j)
+#define IFMA_GATHER(each_limb, f, carried, limb_j)                           \
+  do {                                                                     \
+    ifma_vec carry = ifma_splat(0);                                            \
+    each_limb(j) {                                                         \
+      const ifma_vec x = limb_j;                                             \
+      f.limb[j] = carried ? ifma_carry(x, &carry, j % IFMA_M == IFMA_M - 1) : x; \
+    }                                                                      \
+  } while (0)
+
+/* How a slot (re, im) is laid into its two lanes for a product. */
+enum ifma_form {
+  IFMA_AS_IS,
+  IFMA_REAL,         /* (re, re) */
+  IFMA_IMAGINARY,    /* (im, im) */
+  IFMA_TIMES_I,      /* (-im, re) */
+  IFMA_SQUARE_LEFT,  /* (re + im, 2 re) */
+  IFMA_SQUARE_RIGHT, /* (re - im, im) */
+  IFMA_SPLIT_LEFT,   /* (re, re), and (im, im) in the upper half */
+  IFMA_SPLIT_RIGHT   /* (re, im), and (-im, re) in the upper half */
+};
+
+IFMA_INLINE ifma_vec ifma_lay(ifma_vec x, enum ifma_form form) {
+  switch (form) {
+  case IFMA_REAL: return ifma_parts(x, 0x00);
+  case IFMA_IMAGINARY: return ifma_parts(x, 0xff);
+  case IFMA_TIMES_I: return x = ifma_parts(x, 0x55), ifma_sub_in(x, 0x55, ifma_splat(0), x);
+  case IFMA_SQUARE_LEFT: return ifma_add(ifma_parts(x, 0x00), ifma_parts(x, 0x55));
+  case IFMA_SQUARE_RIGHT: return ifma_sub_in(x, 0x55, x, ifma_parts(x, 0x55));
+  case IFMA_SPLIT_LEFT: return ifma_parts(x, 0xf0);
+  case IFMA_SPLIT_RIGHT: return x = ifma_parts(x, 0x5a), ifma_sub_in(x, 0x50, ifma_splat(0), x);
+  default: return x;
+  }
+}
+
+/* Products lane by lane, and then in Fp2: squares, one row split between the halves, and two rows. */
+enum ifma_kind { IFMA_PLAIN, IFMA_PLAIN_SQUARE, IFMA_COMPLEX_SQUARE, IFMA_ONE_ROW, IFMA_TWO_ROWS };
+#define IFMA_FORM_OF(kind, side) (kind == IFMA_COMPLEX_SQUARE ? IFMA_SQUARE_##side : kind == IFMA_ONE_ROW ? IFMA_SPLIT_##side : IFMA_AS_IS)
+
+/* Where the ways repeat, a step has a `split` of 2: both halves of the lanes work on each product. This sums them.
+ * Such ways are only congruent, so a factor that is dealt out to the halves comes from the lower one alone. */
+IFMA_INLINE ifma_vec ifma_merged(ifma_vec x, int split) {
+  return split > 1 ? ifma_add(x, ifma_permute(x, x, 4, 5, 6, 7, 0, 1, 2, 3)) : x;
+}
+
+/* Each way of multiplying defines ifma_multiply_limbs, which takes two of these, and ifma_reduce_columns. */
+typedef struct { const ifma_vec *limb; const int64_t *bias; } ifma_operand;
+
+/* The optimiser would build a known table's entries in registers, which is slower than loading them. */
+RT_INLINE const int64_t *ifma_unknown(const int64_t *table) {
+  RT_OPAQUE("+r", table);
+  return table;
+}
+
 /* The multiplications of a step whose columns fit in registers, as one run of code. */
 
 /* t[0..n] += x * b[0..n). Taking all the low halves first spaces out the uses of each column. */
@@ -735,8 +1160,8 @@ IFMA_INLINE void ifma_add_row(ifma_vec *t, ifma_vec x, const ifma_vec *b, int n)
   }
 }
 
-IFMA_INLINE void ifma_add_product(ifma_vec *t, const ifma_vec *x, enum ifma_part part, const ifma_vec *y) {
-  IFMA_UNROLL for (int i = 0; i < IFMA_M; i++) ifma_add_row(t + i, ifma_part_of(x[i], part), y, IFMA_M);
+IFMA_INLINE void ifma_add_leaf(ifma_vec *t, const ifma_vec *x, enum ifma_form part, const ifma_vec *y) {
+  IFMA_UNROLL for (int i = 0; i < IFMA_M; i++) ifma_add_row(t + i, ifma_lay(x[i], part), y, IFMA_M);
 }
 
 IFMA_INLINE void ifma_add_quotients(ifma_vec t[][IFMA_COLUMNS], ifma_vec base[][IFMA_BASE_LIMBS]) {
@@ -748,110 +1173,68 @@ IFMA_INLINE void ifma_add_quotients(ifma_vec t[][IFMA_COLUMNS], ifma_vec base[][
   }
 }
 
-/* Field steps in radix 2^52. Results keep their signed, uncarried columns; operands are carried.
- * madd52 is unsigned, so each operand comes with a bias: a multiple of p that makes it positive. */
-#if defined(ISOGC_EMULATE) || !IFMA_INLINED
-#define IFMA_STEP IFMA_FUNCTION
-#define IFMA_EACH_LIMB(j) RT_ROLL for (int j = 0; j < IFMA_LIMBS; j++)
-#else
-#define IFMA_STEP IFMA_INLINE
-#define IFMA_EACH_LIMB(j) RT_UNROLL for (int j = 0; j < IFMA_LIMBS; j++)
-#endif
-
-typedef struct { ifma_vec limb[IFMA_LIMBS]; } ifma_row;
-
-/* Cuts limb j to 52 bits, unless it is a coefficient's top one, and adds what the limb below it carried. */
-IFMA_INLINE ifma_vec ifma_carry(ifma_vec x, ifma_vec *carry, int j) {
-  const ifma_vec below = *carry;
-  const int top = j % IFMA_M == IFMA_M - 1;
-  *carry = top ? ifma_splat(0) : ifma_shift(x);
-  return ifma_add(top ? x : ifma_and(x, ifma_splat(((int64_t)1 << 52) - 1)), below);
-}
-
-/* Makes f the factor whose limb j is the expression `limb_j`, carried first if `carried`. Steps lay it out. */
-typedef ifma_row ifma_factor;
-#define IFMA_FACTOR(f, form, carried, limb_j)               \
-  do {                                                    \
-    ifma_vec carry = ifma_splat(0);                           \
-    IFMA_EACH_LIMB(j) {                                     \
-      const ifma_vec x = limb_j;                            \
-      f.limb[j] = carried ? ifma_carry(x, &carry, j) : x;   \
-    }                                                     \
-  } while (0)
-
-/* How a slot (re, im) is laid into its two lanes for a product. */
-enum ifma_form {
-  IFMA_AS_IS,
-  IFMA_TIMES_I,      /* (-im, re) */
-  IFMA_SQUARE_LEFT,  /* (re + im, 2 re) */
-  IFMA_SQUARE_RIGHT, /* (re - im, im) */
-  IFMA_SPLIT_LEFT,   /* (re, re), and (im, im) in the upper half */
-  IFMA_SPLIT_RIGHT   /* (re, im), and (-im, re) in the upper half */
-};
-
-IFMA_INLINE ifma_vec ifma_lay(ifma_vec x, enum ifma_form form) {
-  switch (form) {
-  case IFMA_TIMES_I: return x = ifma_parts(x, 0x55), ifma_sub_in(x, 0x55, ifma_splat(0), x);
-  case IFMA_SQUARE_LEFT: return ifma_add(ifma_parts(x, 0x00), ifma_parts(x, 0x55));
-  case IFMA_SQUARE_RIGHT: return ifma_sub_in(x, 0x55, x, ifma_parts(x, 0x55));
-  case IFMA_SPLIT_LEFT: return ifma_parts(x, 0xf0);
-  case IFMA_SPLIT_RIGHT: return x = ifma_parts(x, 0x5a), ifma_sub_in(x, 0x50, ifma_splat(0), x);
-  default: return x;
-  }
-}
+/* Karatsuba's method on an element's coefficients, and Montgomery's reduction by the nonzero limbs of their bases. */
 
 /* One side of a product: the operand, and its leaves before they are carried. */
-typedef struct { const ifma_row *row; const int64_t *bias; ifma_vec leaf[IFMA_LEAVES][IFMA_M]; } ifma_side;
-
-IFMA_INLINE void ifma_start(ifma_side *f, const ifma_row *row, const int64_t *bias) {
-  RT_OPAQUE("+r", bias);
-  f->row = row, f->bias = bias;
-}
+typedef struct { ifma_operand operand; ifma_vec leaf[IFMA_LEAVES][IFMA_M]; } ifma_side;
 
 /* x = the carried limbs of leaf l. madd52 ignores the bits above 52, so carrying needs no mask. */
 IFMA_INLINE void ifma_leaf_limbs(ifma_vec *x, ifma_side *f, enum ifma_form form, int l) {
   IFMA_UNROLL for (int j = 0; j < IFMA_M; j++) {
     ifma_vec limb;
     if (l < IFMA_COEFFICIENTS) {
-      limb = ifma_lay(f->row->limb[l * IFMA_M + j], form);
-      if (j == 0 || j >= IFMA_ZERO_LIMBS) limb = ifma_add(limb, ifma_splat(f->bias[l * IFMA_M + j]));
+      limb = ifma_lay(f->operand.limb[l * IFMA_M + j], form);
+      if (j == 0 || j >= IFMA_ZERO_LIMBS) limb = ifma_add(limb, ifma_splat(f->operand.bias[l * IFMA_M + j]));
     } else {
       limb = ifma_add(f->leaf[ifma_halves[l][0]][j], f->leaf[ifma_halves[l][1]][j]);
     }
     f->leaf[l][j] = limb;
-    x[j] = j ? ifma_add(limb, ifma_shift(x[j - 1])) : limb;
+    x[j] = j ? ifma_add(ifma_held(limb), ifma_shift(x[j - 1])) : limb;
   }
 }
 
-enum ifma_kind { IFMA_SQUARE, IFMA_ONE_ROW, IFMA_TWO_ROWS };
-
-/* t = the columns of each coefficient of a * b. It goes leaf by leaf, so that sums overlap with products. */
-IFMA_INLINE void ifma_columns(ifma_vec t[][IFMA_COLUMNS], enum ifma_kind kind, const ifma_row *a, const int64_t *a_bias,
-                          const ifma_row *b, const int64_t *b_bias) {
+/* t = a * b, plus any addend. It goes leaf by leaf, so that sums overlap with products. */
+IFMA_INLINE void ifma_multiply_limbs(ifma_unreduced *t, const ifma_unreduced *addend, enum ifma_kind kind, RT_UNUSED int split,
+                                 ifma_operand a, ifma_operand b) {
   ifma_side left, right, rotated;
-  ifma_vec v[2 * IFMA_M][IFMA_SUMS];
-  ifma_start(&left, a, a_bias), ifma_start(&right, b, b_bias), ifma_start(&rotated, b, b_bias);
+  ifma_vec x[IFMA_M], y[IFMA_M], leaf[2 * IFMA_M], v[2 * IFMA_M][IFMA_SUMS];
+  a.bias = ifma_unknown(a.bias), b.bias = ifma_unknown(b.bias);
+  left.operand = a, right.operand = rotated.operand = b;
   IFMA_UNROLL for (int l = 0; l < IFMA_LEAVES; l++) {
-    ifma_vec x[IFMA_M], y[IFMA_M], leaf[2 * IFMA_M];
-    ifma_leaf_limbs(x, &left, kind == IFMA_SQUARE ? IFMA_SQUARE_LEFT : kind == IFMA_ONE_ROW ? IFMA_SPLIT_LEFT : IFMA_AS_IS, l);
-    ifma_leaf_limbs(y, &right, kind == IFMA_SQUARE ? IFMA_SQUARE_RIGHT : kind == IFMA_ONE_ROW ? IFMA_SPLIT_RIGHT : IFMA_AS_IS, l);
-    IFMA_UNROLL for (int j = 0; j < 2 * IFMA_M; j++) leaf[j] = ifma_splat(0);
-    ifma_add_product(leaf, x, kind == IFMA_TWO_ROWS ? IFMA_REAL : IFMA_BOTH, y);
+    ifma_leaf_limbs(x, &left, IFMA_FORM_OF(kind, LEFT), l);
+    ifma_leaf_limbs(y, &right, IFMA_FORM_OF(kind, RIGHT), l);
+    IFMA_UNROLL for (int j = 0; j < 2 * IFMA_M; j++) leaf[j] = IFMA_BATCHED && addend ? addend->column[l][j] : ifma_splat(0);
+    ifma_add_leaf(leaf, x, kind == IFMA_TWO_ROWS ? IFMA_REAL : IFMA_AS_IS, kind == IFMA_PLAIN_SQUARE ? x : y);
     if (kind == IFMA_TWO_ROWS) {
       ifma_leaf_limbs(y, &rotated, IFMA_TIMES_I, l);
-      ifma_add_product(leaf, x, IFMA_IMAGINARY, y);
+      ifma_add_leaf(leaf, x, IFMA_IMAGINARY, y);
     }
-    IFMA_UNROLL for (int j = 0; j < 2 * IFMA_M; j++) v[j][l] = leaf[j], ifma_collect(v[j], l);
+    IFMA_UNROLL for (int j = 0; j < 2 * IFMA_M; j++) {
+      if (IFMA_BATCHED) t->column[l][j] = leaf[j];
+      else v[j][l] = leaf[j], ifma_collect(v[j], l);
+    }
+    if (IFMA_BATCHED) RT_FENCE(); /* loading the operands again is cheaper than spilling them */
   }
-  IFMA_UNROLL for (int j = 0; j < 2 * IFMA_LIMBS; j++) {
-    const ifma_vec column = v[j / IFMA_COEFFICIENTS][ifma_collected[j % IFMA_COEFFICIENTS]];
-    t[j % IFMA_COEFFICIENTS][j / IFMA_COEFFICIENTS] =
-        kind == IFMA_ONE_ROW ? ifma_add(column, ifma_permute(column, column, 4, 5, 6, 7, 0, 1, 2, 3)) : column;
+  IFMA_UNROLL for (int k = 0; k < 2 * IFMA_LIMBS * !IFMA_BATCHED; k++) {
+    const int i = k % IFMA_COEFFICIENTS, j = k / IFMA_COEFFICIENTS;
+    const ifma_vec column = ifma_merged(v[j][ifma_collected[i]], kind == IFMA_ONE_ROW ? 2 : 1);
+    t->column[i][j] = addend ? ifma_add(addend->column[i][j], column) : column;
+  }
+}
+
+/* A batch recombines the leaves only now, so that an element of Fp2 or a sum does it once. */
+IFMA_INLINE void ifma_coefficient_columns(ifma_vec t[][IFMA_COLUMNS], const ifma_unreduced *product) {
+  ifma_vec v[IFMA_SUMS];
+  IFMA_UNROLL for (int j = 0; j < 2 * IFMA_M; j++) {
+    IFMA_UNROLL for (int l = 0; l < IFMA_LEAVES * IFMA_BATCHED; l++) v[l] = product->column[l][j], ifma_collect(v, l);
+    IFMA_UNROLL for (int i = 0; i < IFMA_COEFFICIENTS; i++) t[i][j] = IFMA_BATCHED ? v[ifma_collected[i]] : product->column[i][j];
   }
 }
 
 /* Divides by 2^(52 * IFMA_DIGITS). A low digit of one coefficient, times the base, goes to the coefficient below. */
-IFMA_INLINE void ifma_reduce(ifma_row *r, ifma_vec t[][IFMA_COLUMNS]) {
+IFMA_INLINE void ifma_reduce_columns(ifma_vec *r, const ifma_unreduced *product, RT_UNUSED int split) {
+  ifma_vec t[IFMA_COEFFICIENTS][IFMA_COLUMNS];
+  ifma_coefficient_columns(t, product);
   const int64_t(*bases)[IFMA_BASE_LIMBS] = ifma_base, (*offsets)[IFMA_COLUMNS] = ifma_offset;
   RT_OPAQUE("+r", bases);
   RT_OPAQUE("+r", offsets);
@@ -864,43 +1247,95 @@ IFMA_INLINE void ifma_reduce(ifma_row *r, ifma_vec t[][IFMA_COLUMNS]) {
     }
   }
   ifma_add_quotients(t, base);
-  IFMA_UNROLL for (int j = 0; j < IFMA_LIMBS; j++) r->limb[j] = t[j / IFMA_M][IFMA_DIGITS + j % IFMA_M];
+  IFMA_UNROLL for (int j = 0; j < IFMA_LIMBS; j++) r[j] = t[j / IFMA_M][IFMA_DIGITS + j % IFMA_M];
 }
 
-/* r = a^2 in every slot. In all steps r may be an operand. */
-IFMA_STEP void ifma_sqr(ifma_row *r, const ifma_row *a, const int64_t *bias) {
-  ifma_vec t[IFMA_COEFFICIENTS][IFMA_COLUMNS];
-  ifma_columns(t, IFMA_SQUARE, a, bias, a, bias);
-  ifma_reduce(r, t);
+/* What the steps of every shape are made of. */
+IFMA_INLINE void ifma_carry_limbs(ifma_vec *x, int count) {
+  ifma_vec carry = ifma_splat(0);
+  RT_ROLL for (int j = 0; j < count - 1; j++) x[j] = ifma_carry(x[j], &carry, 0);
+  x[count - 1] = ifma_add(x[count - 1], carry);
 }
 
-/* r = a * b for one row: each half of the vector does half of the products. */
-IFMA_STEP void ifma_mul(ifma_row *r, const ifma_row *a, const ifma_row *b, const int64_t *a_bias, const int64_t *b_bias) {
-  ifma_vec t[IFMA_COEFFICIENTS][IFMA_COLUMNS];
-  ifma_columns(t, IFMA_ONE_ROW, a, a_bias, b, b_bias);
-  ifma_reduce(r, t);
+/* A sum's result is always carried, and in some layouts that of any step. */
+IFMA_INLINE void ifma_reduce_into(ifma_vec *r, const ifma_unreduced *t, int split, int is_sum) {
+  ifma_reduce_columns(r, t, split);
+  if (is_sum || IFMA_CARRIES_RESULTS) RT_ROLL for (int i = 0; i < IFMA_COEFFICIENTS; i++) ifma_carry_limbs(r + i * IFMA_M, IFMA_M);
 }
 
-/* r = a * b for two joined rows. */
-IFMA_STEP void ifma_mul_x2(ifma_row *r, const ifma_row *a, const ifma_row *b, const int64_t *a_bias, const int64_t *b_bias) {
-  ifma_vec t[IFMA_COEFFICIENTS][IFMA_COLUMNS];
-  ifma_columns(t, IFMA_TWO_ROWS, a, a_bias, b, b_bias);
-  ifma_reduce(r, t);
+/* Each step is a function, and for the kernels that take it inline NAME_fused. */
+#define IFMA_TWO_FACTORS const ifma_factor *a, const ifma_factor *b, const int64_t *a_bias, const int64_t *b_bias
+#define IFMA_MUL_STEP(name, kind, split)                                                                      \
+  IFMA_INLINE void name##_fused(ifma_factor *r, IFMA_TWO_FACTORS) {                                               \
+    ifma_unreduced t;                                                                                         \
+    ifma_multiply_limbs(&t, NULL, kind, split, (ifma_operand){a->limb, a_bias}, (ifma_operand){b->limb, b_bias}); \
+    ifma_reduce_into(r->limb, &t, split, 0);                                                                  \
+  }                                                                                                         \
+  IFMA_FUNCTION void name(ifma_factor *r, IFMA_TWO_FACTORS) { name##_fused(r, a, b, a_bias, b_bias); }
+
+#define IFMA_SQR_STEP(name, kind, split)                                                                  \
+  IFMA_INLINE void name##_fused(ifma_factor *r, const ifma_factor *a, const int64_t *bias) {                  \
+    ifma_unreduced t;                                                                                     \
+    ifma_multiply_limbs(&t, NULL, kind, split, (ifma_operand){a->limb, bias}, (ifma_operand){a->limb, bias}); \
+    ifma_reduce_into(r->limb, &t, split, 0);                                                              \
+  }                                                                                                     \
+  IFMA_FUNCTION void name(ifma_factor *r, const ifma_factor *a, const int64_t *bias) { name##_fused(r, a, bias); }
+
+/* Sums of products that wait for one reduction. Their columns are carried whenever they would grow too large. */
+typedef struct { ifma_unreduced total; int load; /* terms since the last carry */ } ifma_tally;
+
+IFMA_FUNCTION void ifma_clear_tally(ifma_tally *tally) {
+  IFMA_OVER_LIMBS for (int j = 0; j < IFMA_RUNS * 2 * IFMA_M; j++) tally->total.column[j % IFMA_RUNS][j / IFMA_RUNS] = ifma_splat(0);
+  tally->load = 0;
 }
 
-IFMA_STEP void ifma_join(ifma_row *both, const ifma_row *a, const ifma_row *b) {
-  IFMA_EACH_LIMB(j) both->limb[j] = ifma_permute(a->limb[j], b->limb[j], 0, 1, 2, 3, 12, 13, 14, 15);
+IFMA_FUNCTION void ifma_carry_tally(ifma_tally *tally) {
+  RT_ROLL for (int i = 0; i < IFMA_RUNS; i++) ifma_carry_limbs(tally->total.column[i], 2 * IFMA_M);
+  tally->load = 0;
 }
 
-IFMA_STEP void ifma_split(ifma_row *a, ifma_row *b, const ifma_row *both) {
-  IFMA_EACH_LIMB(j) {
-    const ifma_vec x = both->limb[j];
-    a->limb[j] = ifma_permute(x, x, 0, 1, 2, 3, 0, 1, 2, 3);
-    b->limb[j] = ifma_permute(x, x, 4, 5, 6, 7, 4, 5, 6, 7);
+/* The total, with room for another term. */
+IFMA_INLINE ifma_unreduced *ifma_with_room(ifma_tally *tally) {
+  if (tally->load == IFMA_MOST_LOAD) ifma_carry_tally(tally);
+  tally->load++;
+  return &tally->total;
+}
+
+IFMA_INLINE void ifma_add_term(ifma_tally *tally, enum ifma_kind kind, ifma_operand a, ifma_operand b) {
+  ifma_multiply_limbs(ifma_with_room(tally), &tally->total, kind, 1, a, b);
+}
+
+/* Steps on whole rows: r = a * b or a^2 in every slot. r may be an operand. */
+typedef ifma_tally ifma_sum;
+
+#define IFMA_TERM_STEP(name, kind)                                                          \
+  IFMA_FUNCTION void name(ifma_sum *sum, IFMA_TWO_FACTORS) {                                    \
+    ifma_add_term(sum, kind, (ifma_operand){a->limb, a_bias}, (ifma_operand){b->limb, b_bias}); \
   }
-}
+
+#define ifma_start_sum ifma_clear_tally
+IFMA_FUNCTION void ifma_finish_sum(ifma_row *r, ifma_sum *sum) { ifma_reduce_into(r->limb, &sum->total, 1, 1); }
+#define ifma_finish_sum_x2 ifma_finish_sum
+
+#if RT_PARTS == 1
+IFMA_MUL_STEP(ifma_mul_x2, IFMA_PLAIN, 2)
+IFMA_MUL_STEP(ifma_mul_x4, IFMA_PLAIN, 1)
+IFMA_SQR_STEP(ifma_sqr_x2, IFMA_PLAIN_SQUARE, 2)
+IFMA_SQR_STEP(ifma_sqr_x4, IFMA_PLAIN_SQUARE, 1)
+IFMA_TERM_STEP(ifma_add_product_x4, IFMA_PLAIN)
+#define ifma_add_product_x2 ifma_add_product_x4
+#define ifma_finish_sum_x4 ifma_finish_sum
+
+#else
+IFMA_MUL_STEP(ifma_mul, IFMA_ONE_ROW, 1)
+IFMA_MUL_STEP(ifma_mul_x2, IFMA_TWO_ROWS, 1)
+IFMA_SQR_STEP(ifma_sqr, IFMA_COMPLEX_SQUARE, 1)
+#define ifma_sqr_x2 ifma_sqr
+IFMA_TERM_STEP(ifma_add_product, IFMA_ONE_ROW)
+IFMA_TERM_STEP(ifma_add_product_x2, IFMA_TWO_ROWS)
 
 /* Between cores a row travels without its repeated half. */
+#define IFMA_HAS_BOXES
 typedef struct { _Alignas(64) uint64_t lane[IFMA_LIMBS][4]; } ifma_box;
 
 IFMA_FUNCTION void ifma_send(ifma_box *box, const ifma_row *a) {
@@ -910,34 +1345,109 @@ IFMA_FUNCTION void ifma_send(ifma_box *box, const ifma_row *a) {
 IFMA_FUNCTION void ifma_receive(ifma_row *a, const ifma_box *box) {
   IFMA_UNROLL for (int j = 0; j < IFMA_LIMBS; j++) a->limb[j] = ifma_twice(box->lane[j]);
 }
+#endif
 
-/* Moves integers in and out of a vector backend's rows. */
+/* Moves integers and lanes in and out of a vector backend's rows.
+ * A row has a vector for each limb, whose lanes count through the parts, then the slots, then the ways.
+ * In a batch the lanes are the instances, and each slot and part has vectors of its own. */
+#define IFMA_LANES ((int)(sizeof(ifma_vec) / 8))
+#define IFMA_UNIT_LANES (IFMA_LANES / IFMA_UNITS)
+#define IFMA_LANES_OF(u) ((((rt_word)1 << IFMA_UNIT_LANES) - 1) << (u) * IFMA_UNIT_LANES)
+#define IFMA_EACH_VECTOR(j) RT_ROLL for (int j = 0; j < (int)(sizeof(ifma_row) / sizeof(ifma_vec)); j++)
+#define IFMA_VECTORS(row) ((ifma_vec *)(void *)(uintptr_t)(row))
+
+RT_INLINE char *ifma_lane(const ifma_row *a, int instance, int slot, int part, int j) {
+  const int element = RT_PARTS * slot + part;
+  if (IFMA_BATCHED) return (char *)&IFMA_VECTORS(a)[element * IFMA_LIMBS + j] + 8 * instance;
+  return (char *)&IFMA_VECTORS(a)[j] + 8 * element;
+}
+
+/* Gives limb j of every unit these values. */
+IFMA_INLINE void ifma_set_limbs(ifma_row *r, int j, int64_t limb[2][2]) {
+  if (IFMA_BATCHED) {
+    RT_UNROLL for (int k = 0; k < 2 * RT_PARTS; k++) IFMA_VECTORS(r)[k * IFMA_LIMBS + j] = ifma_splat(limb[k / RT_PARTS][k % RT_PARTS]);
+  } else if (RT_PARTS == 2) {
+    IFMA_VECTORS(r)[j] = ifma_lanes(limb[0][0], limb[0][1], limb[1][0], limb[1][1]);
+  } else {
+    IFMA_VECTORS(r)[j] = ifma_lanes(limb[0][0], limb[1][0], limb[0][0], limb[1][0]);
+  }
+}
 
 /* Chunk number `chunk` of the integers (x, 1), not yet in the working form. */
-IFMA_FUNCTION void ifma_set_chunk(ifma_row *r, const rt_fp2 *x, int chunk) {
+IFMA_FUNCTION void ifma_set_chunk(ifma_row *r, const rt_element *x, int chunk) {
   memset(r, 0, sizeof *r);
   RT_ROLL for (int j = 0; j < IFMA_COEFFICIENT_LIMBS; j++) {
     const int position = chunk * IFMA_CHUNK_BITS + j * IFMA_RADIX, left = IFMA_CHUNK_BITS - j * IFMA_RADIX;
     if (left <= 0) break;
     const int count = left < IFMA_RADIX || j == IFMA_COEFFICIENT_LIMBS - 1 ? left : IFMA_RADIX;
-    r->limb[j] = ifma_lanes(rt_bits(&x->part[0], position, count), rt_bits(&x->part[1], position, count), !position, 0);
+    for (int u = 0; u < IFMA_INSTANCES; u++) {
+      int64_t limb[2][2] = {{0}, {!position}};
+      for (int part = 0; part < RT_PARTS; part++) {
+        limb[0][part] = (int64_t)rt_bits(&x[u].part[part], position, count);
+        if (u) memcpy(ifma_lane(r, u, 0, part, j), &limb[0][part], 8);
+      }
+      if (!u) ifma_set_limbs(r, j, limb);
+    }
   }
 }
 
-/* One real number in both slots. */
-IFMA_FUNCTION void ifma_set_real(ifma_row *r, const int64_t *limb) {
-  RT_ROLL for (int j = 0; j < IFMA_LIMBS; j++) r->limb[j] = ifma_lanes((rt_word)limb[j], 0, (rt_word)limb[j], 0);
+/* Two constants, each the limbs of its first `parts` parts, in every unit. */
+IFMA_FUNCTION void ifma_fetch(ifma_row *r, const ifma_limb *first, const ifma_limb *second, int parts) {
+  RT_ROLL for (int j = 0; j < IFMA_LIMBS; j++) {
+    int64_t limb[2][2] = {{first[j], parts > 1 ? first[IFMA_LIMBS + j] : 0}, {second[j], parts > 1 ? second[IFMA_LIMBS + j] : 0}};
+    ifma_set_limbs(r, j, limb);
+  }
 }
 
-IFMA_FUNCTION void ifma_get_coefficient(rt_int *x, const ifma_row *a, int slot, int part, int coefficient) {
+IFMA_FUNCTION void ifma_get_coefficient(rt_int *x, const ifma_row *a, int instance, int slot, int part, int coefficient) {
   int64_t limb[IFMA_COEFFICIENT_LIMBS];
   RT_ROLL for (int j = 0; j < IFMA_COEFFICIENT_LIMBS; j++) {
     ifma_limb lane; /* x86 and the emulation both keep it at the start of its 8 bytes */
-    memcpy(&lane, (const char *)&a->limb[coefficient * IFMA_COEFFICIENT_LIMBS + j] + 8 * (2 * slot + part), sizeof lane);
+    memcpy(&lane, ifma_lane(a, instance, slot, part, coefficient * IFMA_COEFFICIENT_LIMBS + j), sizeof lane);
     limb[j] = lane;
   }
   rt_from_limbs(x, limb, IFMA_COEFFICIENT_LIMBS, IFMA_RADIX);
 }
+
+/* `lanes` has a secret bit for each lane. It becomes a vector, so that no load or store depends on it. */
+IFMA_FUNCTION void ifma_select(ifma_row *r, const ifma_row *a, rt_word lanes) {
+  const ifma_vec mask = ifma_lane_mask(lanes);
+  IFMA_EACH_VECTOR(j) IFMA_VECTORS(r)[j] = ifma_choose(mask, IFMA_VECTORS(a)[j], IFMA_VECTORS(r)[j]);
+}
+
+IFMA_FUNCTION void ifma_swap(ifma_row *a, ifma_row *b, rt_word lanes) {
+  const ifma_vec mask = ifma_lane_mask(lanes);
+  IFMA_EACH_VECTOR(j) {
+    const ifma_vec x = IFMA_VECTORS(a)[j], y = IFMA_VECTORS(b)[j];
+    IFMA_VECTORS(a)[j] = ifma_choose(mask, y, x), IFMA_VECTORS(b)[j] = ifma_choose(mask, x, y);
+  }
+}
+
+#if IFMA_WAYS > 1
+/* Like ifma_select, but way k takes the source's way ways[k]. */
+IFMA_FUNCTION void ifma_move_lanes(ifma_row *r, const ifma_row *a, rt_word lanes, rt_word sources) {
+  const ifma_vec mask = ifma_lane_mask(lanes), order = ifma_lane_order(sources);
+  IFMA_EACH_VECTOR(j) r->limb[j] = ifma_choose(mask, ifma_shuffle(a->limb[j], order), r->limb[j]);
+}
+
+IFMA_INLINE void ifma_move(ifma_row *r, const ifma_row *a, rt_word lanes, const int *ways) {
+  rt_word sources = 0; /* a byte for each lane */
+  RT_UNROLL for (int k = 0; k < IFMA_LANES; k++)
+    sources |= (rt_word)(ways[k / IFMA_UNIT_LANES] * IFMA_UNIT_LANES + k % IFMA_UNIT_LANES) << 8 * k;
+  ifma_move_lanes(r, a, lanes, sources);
+}
+
+IFMA_INLINE void ifma_join(ifma_row *both, const ifma_row *a, const ifma_row *b) {
+  IFMA_EACH_LIMB(j) both->limb[j] = ifma_alternate(a->limb[j], b->limb[j]);
+}
+
+IFMA_INLINE void ifma_split(ifma_row *a, ifma_row *b, const ifma_row *both) {
+  IFMA_EACH_LIMB(j) {
+    const ifma_vec x = both->limb[j];
+    a->limb[j] = ifma_from_way(x, 0), b->limb[j] = ifma_from_way(x, 1);
+  }
+}
+#endif
 
 /* One turn of Horner's rule, which brings an integer into the backend's form. Steps: M. */
 IFMA_FUNCTION void ifma_absorb(ifma_row *out, const ifma_row *total, const ifma_row *chunk, const ifma_row *scale) {
@@ -945,9 +1455,35 @@ IFMA_FUNCTION void ifma_absorb(ifma_row *out, const ifma_row *total, const ifma_
   /* t0 = (chunk.u + total.u) * scale.u, t1 = (chunk.v + total.v) * scale.v; within 0.58 bases */
   IFMA_FACTOR(lhs, IFMA_LEFT, 0, ifma_add(chunk->limb[j], total->limb[j]));
   ifma_mul(out, &lhs, scale, ifma_bias_2, ifma_bias_1);
+  ISOGC_CLAIM(ifma_absorb, 0, out);
 }
 
-/* What programs do to cells besides kernels: all by way of plain elements. Flags are masks. */
+/* What programs do to cells besides kernels. A unit is a way, or in a batch an instance. */
+#define IFMA_EACH_UNIT(u) for (int u = 0; u < IFMA_UNITS; u++)
+#define IFMA_EACH_INSTANCE(u) for (int u = 0; u < IFMA_INSTANCES; u++)
+#define IFMA_EACH_LIVE(u) IFMA_EACH_INSTANCE(u) if (rt_is_live(&w->call, u))
+#define IFMA_REQUIRE(flag, failure) IFMA_EACH_INSTANCE(u) rt_require(&w->call.status[u], flag, failure)
+
+/* `flag` and `way` are expressions in the unit u. */
+#define IFMA_LANES_WHERE(lanes, flag) \
+  rt_word lanes = 0;                \
+  RT_UNROLL IFMA_EACH_UNIT(u) lanes |= rt_mask((rt_word)(flag)) & IFMA_LANES_OF(u)
+
+#define IFMA_WHERE(function, a, b, flag) \
+  do {                                 \
+    IFMA_LANES_WHERE(lanes_, flag);      \
+    function(a, b, lanes_);            \
+  } while (0)
+
+#define IFMA_MOVE(target, source, flag, way)          \
+  do {                                              \
+    int ways_[IFMA_UNITS];                            \
+    IFMA_LANES_WHERE(lanes_, flag);                   \
+    RT_UNROLL IFMA_EACH_UNIT(u) ways_[u] = (int)(way); \
+    ifma_move(target, source, lanes_, ways_);         \
+  } while (0)
+
+RT_INLINE void ifma_copy(ifma_row *r, const ifma_row *a) { *r = *a; }
 
 #ifndef IFMA_HAS_BOXES
 /* A row as cores share it, on cache lines of its own. */
@@ -956,23 +1492,23 @@ RT_INLINE void ifma_send(ifma_box *box, const ifma_row *a) { box->row = *a; }
 RT_INLINE void ifma_receive(ifma_row *a, const ifma_box *box) { *a = box->row; }
 #endif
 
-/* r = (x, 1) in the working form. */
-IFMA_FUNCTION void ifma_import(ifma_row *r, const rt_fp2 *x) {
+/* r = (x, 1) in the working form, with an x for each instance. */
+IFMA_FUNCTION void ifma_import(ifma_row *r, const rt_element *x) {
   ifma_row chunk, scale;
   memset(r, 0, sizeof *r);
   RT_ROLL for (int i = IFMA_COEFFICIENTS - 1; i >= 0; i--) {
     ifma_set_chunk(&chunk, x, i);
-    ifma_set_real(&scale, i ? ifma_chunk_scale : ifma_import_scale);
-    ifma_absorb(r, r, &chunk, &scale);
+    ifma_fetch(&scale, i ? ifma_chunk_scale : ifma_import_scale, i ? ifma_chunk_scale : ifma_import_scale, 1);
+    IFMA_ABSORB(r, r, &chunk, &scale);
   }
 }
 
-IFMA_FUNCTION void ifma_export(rt_fp2 *x, const ifma_row *a, int slot) {
-  RT_ROLL for (int part = 0; part < 2; part++) {
+IFMA_FUNCTION void ifma_export(rt_element *x, const ifma_row *a, int instance, int slot) {
+  RT_ROLL for (int part = 0; part < RT_PARTS; part++) {
     rt_long sum = {{0}}, term;
     RT_ROLL for (int i = 0; i < IFMA_COEFFICIENTS; i++) {
       rt_int coefficient, weight = rt_constant(ifma_export_scale[i]);
-      ifma_get_coefficient(&coefficient, a, slot, part, i);
+      ifma_get_coefficient(&coefficient, a, instance, slot, part, i);
       rt_product(&term, &coefficient, &weight);
       RT_ADD(sum.word, sum.word, term.word, 2 * RT_WORDS);
     }
@@ -981,35 +1517,72 @@ IFMA_FUNCTION void ifma_export(rt_fp2 *x, const ifma_row *a, int slot) {
   }
 }
 
-/* Returns whether the element is below p. */
-IFMA_FUNCTION rt_word ifma_load(ifma_row *r, const uint8_t *elements, int index) {
-  rt_fp2 x;
-  const rt_word valid = rt_decode(&x, elements + index * 2 * RT_FP_BYTES);
-  ifma_import(r, &x);
-  return valid;
+IFMA_FUNCTION void ifma_load(ifma_row *r, rt_call *call, rt_buffer buffer, int index) {
+  rt_element x[IFMA_INSTANCES];
+  IFMA_EACH_INSTANCE(u) {
+    const rt_word below_p = rt_decode(&x[u], rt_bytes(call, buffer, u) + index * RT_PARTS * RT_FP_BYTES);
+    rt_require(&call->status[u], below_p & 1, RT_ERROR_ENCODING);
+  }
+  ifma_import(r, x);
 }
 
-IFMA_FUNCTION void ifma_store(uint8_t *elements, int index, const ifma_row *a) {
-  rt_fp2 x;
-  ifma_export(&x, a, 0);
-  RT_DECLASSIFY(&x, sizeof x);
-  rt_encode(elements + index * 2 * RT_FP_BYTES, &x);
+IFMA_FUNCTION void ifma_store(rt_call *call, rt_buffer buffer, int index, const ifma_row *a, int declassify) {
+  IFMA_EACH_INSTANCE(u) {
+    rt_element x;
+    if (!rt_is_live(call, u)) continue;
+    ifma_export(&x, a, u, 0);
+    if (declassify) RT_DECLASSIFY(&x, sizeof x);
+    rt_encode(rt_bytes(call, buffer, u) + index * RT_PARTS * RT_FP_BYTES, &x);
+  }
 }
 
-IFMA_FUNCTION rt_word ifma_is_zero(const ifma_row *a, int slot) {
-  rt_fp2 x;
-  ifma_export(&x, a, slot);
-  return rt_fp2_is_zero(&x);
+/* Whether x = k p. Its lowest word leaves only one k that fits a word, and one row of products tries that. */
+RT_INLINE rt_word ifma_is_multiple(rt_int *x) {
+  const rt_word negated_k = x->word[0] * RT_NEGATED_INVERSE, wrapped = rt_mask(negated_k >> 63), sign = rt_sign_mask(x);
+  rt_word difference = (rt_add_row(x->word, negated_k, rt_p) + sign) ^ (rt_p[RT_WORDS - 1] & wrapped);
+  for (int i = 1; i < RT_WORDS; i++) difference |= x->word[i] ^ (rt_p[i - 1] & wrapped);
+  return rt_zero_mask(difference);
+}
+
+/* Returns a bit for each instance, as ifma_solve does. */
+IFMA_FUNCTION unsigned ifma_test(rt_word (*question)(const rt_element *), const ifma_row *a, int slot) {
+  unsigned answers = 0;
+  IFMA_EACH_INSTANCE(u) {
+    rt_element x;
+    rt_word answer = ~(rt_word)0;
+    if (IFMA_COEFFICIENTS == 1 && question == rt_element_is_zero) {
+      RT_ROLL for (int part = 0; part < RT_PARTS; part++) {
+        ifma_get_coefficient(x.part, a, u, slot, part, 0);
+        answer &= ifma_is_multiple(x.part);
+      }
+    } else {
+      ifma_export(&x, a, u, slot);
+      answer = question(&x);
+    }
+    answers |= (unsigned)answer & 1u << u;
+  }
+  return answers;
 }
 
 /* r = (solution, 1); returns whether there is a solution. */
-IFMA_FUNCTION rt_word ifma_solve(ifma_row *r, rt_word (*solve)(rt_fp2 *), const ifma_row *a, int slot) {
-  rt_fp2 x;
-  ifma_export(&x, a, slot);
-  const rt_word exists = solve(&x);
-  ifma_import(r, &x);
-  return exists;
+IFMA_FUNCTION unsigned ifma_solve(ifma_row *r, rt_word (*solve)(rt_element *), const ifma_row *a, int slot) {
+  rt_element x[IFMA_INSTANCES];
+  unsigned answers = 0;
+  IFMA_EACH_INSTANCE(u) {
+    ifma_export(&x[u], a, u, slot);
+    answers |= (unsigned)solve(&x[u]) & 1u << u;
+  }
+  ifma_import(r, x);
+  return answers;
 }
+
+#if RT_DRAWS
+IFMA_FUNCTION void ifma_draw(ifma_row *r, rt_stream *stream) {
+  rt_element x[IFMA_INSTANCES];
+  IFMA_EACH_INSTANCE(u) rt_draw_element(stream, &x[u]);
+  ifma_import(r, x);
+}
+#endif
 
 /* ---- Kernels. An output may be the same row as an input. ---- */
 
@@ -1020,13 +1593,16 @@ IFMA_FUNCTION void ifma_x_double(ifma_row *out, const ifma_row *p, const ifma_ro
   /* t0 = (p.X + p.Z)^2, t1 = (p.X - p.Z)^2; within 1.10 bases */
   IFMA_FACTOR(lhs, IFMA_SQUARE, 0, ifma_add(ifma_pick(p->limb[j], 1, p->limb[j], 0), ifma_signs(p->limb[j], 1, -1)));
   ifma_sqr(&r0, &lhs, ifma_bias_5);
+  ISOGC_CLAIM(ifma_x_double, 0, &r0);
   /* t4 = curve.a * (t0 - t1), t2 = curve.c * t1; within 0.77 bases */
   IFMA_FACTOR(rhs, IFMA_RIGHT, 0, ifma_add(r0.limb[j], ifma_signs(ifma_pick(r0.limb[j], 1, r0.limb[j], 1), -1, 0)));
   ifma_mul(&r1, curve, &rhs, ifma_bias_2, ifma_bias_3);
+  ISOGC_CLAIM(ifma_x_double, 1, &r1);
   /* t3 = t2 * t0, t5 = (t2 + t4) * (t0 - t1); within 0.77 bases */
   IFMA_FACTOR(lhs, IFMA_LEFT, 0, ifma_add(ifma_pick(r1.limb[j], 1, r1.limb[j], 0), ifma_signs(r1.limb[j], 0, 1)));
   IFMA_FACTOR(rhs, IFMA_RIGHT, 0, ifma_add(ifma_pick(r0.limb[j], 0, r0.limb[j], 0), ifma_signs(r0.limb[j], 0, -1)));
   ifma_mul(out, &lhs, &rhs, ifma_bias_2, ifma_bias_3);
+  ISOGC_CLAIM(ifma_x_double, 2, out);
 }
 
 /* What a 4-isogeny needs of its kernel point: the sums, the squares and their sums. Steps: S. */
@@ -1034,6 +1610,7 @@ IFMA_FUNCTION void ifma_prepare_4(ifma_row *sums, ifma_row *squared, ifma_row *s
   ifma_row r0;
   /* t0 = k.X^2, t1 = k.Z^2; within 0.71 bases */
   ifma_sqr(&r0, k, ifma_bias_3);
+  ISOGC_CLAIM(ifma_prepare_4, 0, &r0);
   /* sums = (k.X + k.Z, k.X - k.Z) */
   /* squared = (t0, t1) */
   /* square_sums = (t0 + t1, t0 - t1) */
@@ -1051,6 +1628,7 @@ IFMA_FUNCTION void ifma_prepare_4(ifma_row *sums, ifma_row *squared, ifma_row *s
 IFMA_FUNCTION void ifma_codomain_4(ifma_row *out, const ifma_row *squared) {
   /* t0 = squared.u^2, t1 = squared.v^2; within 0.60 bases */
   ifma_sqr(out, squared, ifma_bias_2);
+  ISOGC_CLAIM(ifma_codomain_4, 0, out);
 }
 
 /* The image x (k x - 1)^2 ((k^2 + 1) x - 2 k) / ((x - k)^2 (k^2 + 1 - 2 k x)). Steps: MSMM. */
@@ -1060,33 +1638,41 @@ IFMA_FUNCTION void ifma_evaluate_4(ifma_row *out, const ifma_row *p, const ifma_
   /* t1 = (p.X - p.Z) * sums.u, t0 = (p.X + p.Z) * sums.v; within 0.88 bases */
   IFMA_FACTOR(lhs, IFMA_LEFT, 0, ifma_add(p->limb[j], ifma_signs(ifma_pick(p->limb[j], 1, p->limb[j], 0), -1, 1)));
   ifma_mul(&r0, &lhs, sums, ifma_bias_3, ifma_bias_3);
+  ISOGC_CLAIM(ifma_evaluate_4, 0, &r0);
   /* t2 = (t0 + t1)^2, t3 = (t0 - t1)^2; within 0.91 bases */
   IFMA_FACTOR(lhs, IFMA_SQUARE, 0, ifma_add(r0.limb[j], ifma_signs(ifma_pick(r0.limb[j], 1, r0.limb[j], 0), 1, -1)));
   ifma_sqr(&r1, &lhs, ifma_bias_4);
+  ISOGC_CLAIM(ifma_evaluate_4, 1, &r1);
   /* t5 = (t2 - t3) * square_sums.u, t4 = (t2 + t3) * square_sums.v; within 0.71 bases */
   IFMA_FACTOR(lhs, IFMA_LEFT, 0, ifma_add(r1.limb[j], ifma_signs(ifma_pick(r1.limb[j], 1, r1.limb[j], 0), -1, 1)));
   ifma_mul(&r2, &lhs, square_sums, ifma_bias_2, ifma_bias_2);
+  ISOGC_CLAIM(ifma_evaluate_4, 2, &r2);
   /* t6 = t2 * (t4 + t5), t7 = t3 * (t4 - t5); within 0.61 bases */
   IFMA_FACTOR(rhs, IFMA_RIGHT, 0, ifma_add(r2.limb[j], ifma_signs(ifma_pick(r2.limb[j], 1, r2.limb[j], 0), 1, -1)));
   ifma_mul(out, &r1, &rhs, ifma_bias_1, ifma_bias_2);
+  ISOGC_CLAIM(ifma_evaluate_4, 3, out);
 }
 
-/* The image x (k x - 1)^2 ((k^2 + 1) x - 2 k) / ((x - k)^2 (k^2 + 1 - 2 k x)). Steps: MSMM, on two joined rows. */
+/* The image x (k x - 1)^2 ((k^2 + 1) x - 2 k) / ((x - k)^2 (k^2 + 1 - 2 k x)). Steps: MSMM, in 2 ways. */
 IFMA_FUNCTION void ifma_evaluate_4_x2(ifma_row *out, const ifma_row *p, const ifma_row *sums, const ifma_row *square_sums) {
   ifma_row r0, r1, r2;
   ifma_factor lhs, rhs;
   /* t1 = (p.X - p.Z) * sums.u, t0 = (p.X + p.Z) * sums.v; within 0.88 bases */
   IFMA_FACTOR(lhs, IFMA_LEFT, 0, ifma_add(p->limb[j], ifma_signs(ifma_pick(p->limb[j], 1, p->limb[j], 0), -1, 1)));
   ifma_mul_x2(&r0, &lhs, sums, ifma_bias_3, ifma_bias_3);
+  ISOGC_CLAIM(ifma_evaluate_4_x2, 0, &r0);
   /* t2 = (t0 + t1)^2, t3 = (t0 - t1)^2; within 0.91 bases */
   IFMA_FACTOR(lhs, IFMA_SQUARE, 0, ifma_add(r0.limb[j], ifma_signs(ifma_pick(r0.limb[j], 1, r0.limb[j], 0), 1, -1)));
-  ifma_sqr(&r1, &lhs, ifma_bias_4);
+  ifma_sqr_x2(&r1, &lhs, ifma_bias_4);
+  ISOGC_CLAIM(ifma_evaluate_4_x2, 1, &r1);
   /* t5 = (t2 - t3) * square_sums.u, t4 = (t2 + t3) * square_sums.v; within 0.71 bases */
   IFMA_FACTOR(lhs, IFMA_LEFT, 0, ifma_add(r1.limb[j], ifma_signs(ifma_pick(r1.limb[j], 1, r1.limb[j], 0), -1, 1)));
   ifma_mul_x2(&r2, &lhs, square_sums, ifma_bias_2, ifma_bias_2);
+  ISOGC_CLAIM(ifma_evaluate_4_x2, 2, &r2);
   /* t6 = t2 * (t4 + t5), t7 = t3 * (t4 - t5); within 0.61 bases */
   IFMA_FACTOR(rhs, IFMA_RIGHT, 0, ifma_add(r2.limb[j], ifma_signs(ifma_pick(r2.limb[j], 1, r2.limb[j], 0), 1, -1)));
   ifma_mul_x2(out, &r1, &rhs, ifma_bias_1, ifma_bias_2);
+  ISOGC_CLAIM(ifma_evaluate_4_x2, 3, out);
 }
 
 /* The curve with coefficient A = a.x. Steps: M. */
@@ -1096,15 +1682,17 @@ IFMA_FUNCTION void ifma_curve_of(ifma_row *out, const ifma_row *a) {
   IFMA_FACTOR(lhs, IFMA_LEFT, 0, ifma_add(ifma_add(ifma_pick(a->limb[j], 1, a->limb[j], 1), ifma_pick(a->limb[j], 1, a->limb[j], 1)), ifma_signs(a->limb[j], 1, 0)));
   IFMA_FACTOR(rhs, IFMA_RIGHT, 0, ifma_add(ifma_pick(a->limb[j], 1, a->limb[j], 1), ifma_signs(a->limb[j], 0, 1)));
   ifma_mul(out, &lhs, &rhs, ifma_bias_2, ifma_bias_2);
+  ISOGC_CLAIM(ifma_curve_of, 0, out);
 }
 
-/* Zero just when the curve is singular. Steps: M. */
+/* A^2 - 4 up to a square: zero just when the curve is singular. Steps: M. */
 IFMA_FUNCTION void ifma_discriminant(ifma_row *out, const ifma_row *curve) {
   ifma_row r0;
   ifma_factor rhs;
   /* t0 = curve.a * (curve.a - curve.c); within 0.80 bases */
   IFMA_FACTOR(rhs, IFMA_RIGHT, 0, ifma_sub(curve->limb[j], ifma_pick(curve->limb[j], 1, curve->limb[j], 1)));
   ifma_mul(&r0, curve, &rhs, ifma_bias_2, ifma_bias_3);
+  ISOGC_CLAIM(ifma_discriminant, 0, &r0);
   /* out = (t0, curve.c) */
   IFMA_EACH_LIMB(j) {
     const ifma_vec new_out = ifma_pick(r0.limb[j], 0, curve->limb[j], 1);
@@ -1119,6 +1707,7 @@ IFMA_FUNCTION void ifma_origin_codomain_4(ifma_row *out, const ifma_row *k, cons
   /* t0 = k.X * a.x, t1 = k.Z * (2 a.one); within 0.66 bases */
   IFMA_FACTOR(rhs, IFMA_RIGHT, 0, ifma_add(a->limb[j], ifma_signs(a->limb[j], 0, 1)));
   ifma_mul(&r0, k, &rhs, ifma_bias_2, ifma_bias_2);
+  ISOGC_CLAIM(ifma_origin_codomain_4, 0, &r0);
   /* out = (t0 + t1, t0 - t1) */
   IFMA_EACH_LIMB(j) {
     const ifma_vec new_out = ifma_add(ifma_pick(r0.limb[j], 1, r0.limb[j], 0), ifma_signs(r0.limb[j], 1, -1));
@@ -1132,15 +1721,19 @@ IFMA_FUNCTION void ifma_origin_evaluate_4(ifma_row *out, const ifma_row *p, cons
   ifma_factor lhs, rhs;
   /* t0 = p.X * k.X, t1 = p.Z * k.Z; within 0.66 bases */
   ifma_mul(&r0, p, k, ifma_bias_2, ifma_bias_2);
+  ISOGC_CLAIM(ifma_origin_evaluate_4, 0, &r0);
   /* t2 = (t0 + t1)^2, t3 = (t0 - t1)^2; within 0.76 bases */
   IFMA_FACTOR(lhs, IFMA_SQUARE, 0, ifma_add(ifma_pick(r0.limb[j], 1, r0.limb[j], 0), ifma_signs(r0.limb[j], 1, -1)));
   ifma_sqr(&r1, &lhs, ifma_bias_3);
+  ISOGC_CLAIM(ifma_origin_evaluate_4, 1, &r1);
   /* t5 = codomain.a * t2, t4 = codomain.c * t3; within 0.60 bases */
   ifma_mul(&r2, codomain, &r1, ifma_bias_2, ifma_bias_1);
+  ISOGC_CLAIM(ifma_origin_evaluate_4, 2, &r2);
   /* t6 = t2 * (t5 - t4), t7 = t4 * (t3 - t2); within 0.60 bases */
   IFMA_FACTOR(lhs, IFMA_LEFT, 0, ifma_pick(r1.limb[j], 0, r2.limb[j], 1));
   IFMA_FACTOR(rhs, IFMA_RIGHT, 0, ifma_sub(ifma_pick(r2.limb[j], 0, r1.limb[j], 1), ifma_pick(r2.limb[j], 1, r1.limb[j], 0)));
   ifma_mul(out, &lhs, &rhs, ifma_bias_1, ifma_bias_2);
+  ISOGC_CLAIM(ifma_origin_evaluate_4, 3, out);
 }
 
 /* The curve's A, as a fraction. Steps: M. */
@@ -1150,6 +1743,7 @@ IFMA_FUNCTION void ifma_coefficient(ifma_row *out, const ifma_row *curve) {
   IFMA_FACTOR(lhs, IFMA_LEFT, 0, ifma_add(ifma_add(curve->limb[j], ifma_signs(curve->limb[j], 1, 0)), ifma_signs(ifma_pick(curve->limb[j], 1, curve->limb[j], 1), -1, 0)));
   IFMA_FACTOR(rhs, IFMA_RIGHT, 0, ifma_add(ifma_pick(curve->limb[j], 1, curve->limb[j], 1), ifma_signs(ifma_pick(curve->limb[j], 1, curve->limb[j], 1), 1, 0)));
   ifma_mul(out, &lhs, &rhs, ifma_bias_4, ifma_bias_3);
+  ISOGC_CLAIM(ifma_coefficient, 0, out);
 }
 
 /* Undoes share_denominator with the product's inverse: p's value, and the earlier product's inverse. Steps: M. */
@@ -1159,6 +1753,7 @@ IFMA_FUNCTION void ifma_divide_out(ifma_row *value, ifma_row *earlier, const ifm
   /* t0 = p.X * inverse.x, t1 = p.Z * inverse.x; within 0.58 bases */
   IFMA_FACTOR(rhs, IFMA_RIGHT, 0, ifma_pick(inverse->limb[j], 0, inverse->limb[j], 0));
   ifma_mul(&r0, p, &rhs, ifma_bias_2, ifma_bias_1);
+  ISOGC_CLAIM(ifma_divide_out, 0, &r0);
   /* value = (t0, inverse.one) */
   /* earlier = (t1, inverse.one) */
   IFMA_EACH_LIMB(j) {
@@ -1176,6 +1771,7 @@ IFMA_FUNCTION void ifma_share_denominator(ifma_row *scaled, ifma_row *extended, 
   /* t0 = p.X * earlier.Z, t1 = earlier.Z * p.Z; within 0.60 bases */
   IFMA_FACTOR(rhs, IFMA_RIGHT, 0, ifma_pick(earlier->limb[j], 1, earlier->limb[j], 1));
   ifma_mul(&r0, p, &rhs, ifma_bias_2, ifma_bias_1);
+  ISOGC_CLAIM(ifma_share_denominator, 0, &r0);
   /* scaled = (t0, p.Z) */
   /* extended = (earlier.X, t1) */
   IFMA_EACH_LIMB(j) {
@@ -1188,9 +1784,17 @@ IFMA_FUNCTION void ifma_share_denominator(ifma_row *scaled, ifma_row *extended, 
 
 /* ---- The program. ---- */
 
+
 typedef struct {
-  _Alignas(64) rt_word status;
-  rt_word zero, above_origin, finite;
+  char none;
+} ifma_shared;
+
+typedef struct {
+  _Alignas(64) rt_call call;
+  ifma_shared *shared;
+  int64_t zero;
+  int64_t above_origin;
+  int64_t finite;
   ifma_row point[13];
   ifma_row sums;
   ifma_row squared;
@@ -1205,32 +1809,40 @@ typedef struct {
   ifma_row running;
   ifma_row inverse;
 } ifma_work;
-_Static_assert(sizeof(ifma_work) + 63 <= RT_CELL_BYTES, "a core has room for its cells");
+#define IFMA_HEAD_BYTES offsetof(ifma_work, point)
+#define IFMA_USED_BYTES (sizeof(ifma_work) + sizeof(ifma_shared))
+_Static_assert(IFMA_USED_BYTES + 63 <= RT_WORK_BYTES, "the work space holds the cells");
+_Static_assert(IFMA_HEAD_BYTES <= RT_HEAD_BYTES && sizeof(ifma_work) + 63 <= RT_CELL_BYTES, "a helper has room");
+
+RT_INLINE ifma_work *ifma_enter(ifma_work *w) {
+  w->shared = (ifma_shared *)(w + 1);
+  return w;
+}
 
 /* point[to] = [2]point[from]. */
-IFMA_FUNCTION void ifma_multiply_once(ifma_work *w, int to, int from) {
+IFMA_FUNCTION void ifma_multiply_2_once(RT_UNUSED ifma_work *w, RT_UNUSED int to, RT_UNUSED int from) {
   ifma_x_double(&w->point[to], &w->point[from], &w->curve);
 }
 
 /* point[to] = [2^times]point[from]. */
-IFMA_FUNCTION void ifma_multiply(ifma_work *w, int to, int from, int times) {
-  ifma_multiply_once(w, to, from);
-  for (int i = 1; i < times; i++) ifma_multiply_once(w, to, to);
+IFMA_FUNCTION void ifma_multiply_2(RT_UNUSED ifma_work *w, RT_UNUSED int to, RT_UNUSED int from, RT_UNUSED int times) {
+  ifma_multiply_2_once(w, to, from);
+  for (int i = 1; i < times; i++) ifma_multiply_2_once(w, to, to);
 }
 
 /* Starts the 4-isogeny with kernel point[leaf]. */
-IFMA_FUNCTION void ifma_start_4(ifma_work *w, int leaf) {
+IFMA_FUNCTION void ifma_start_4(RT_UNUSED ifma_work *w, RT_UNUSED int leaf) {
   ifma_prepare_4(&w->sums, &w->squared, &w->square_sums, &w->point[leaf]);
 }
 
 /* Replaces the curve by that isogeny's codomain. */
-IFMA_FUNCTION void ifma_move_curve_4(ifma_work *w) {
+IFMA_FUNCTION void ifma_move_curve_4(RT_UNUSED ifma_work *w) {
   ifma_codomain_4(&w->curve, &w->squared);
 }
 
 /* Replaces point[start..stop) by their images. */
-IFMA_FUNCTION void ifma_push_4(ifma_work *w, int start, int stop) {
-  for (int i = start; i + 1 < stop; i += 2) {
+IFMA_FUNCTION void ifma_push_4(RT_UNUSED ifma_work *w, RT_UNUSED int start, RT_UNUSED int stop) {
+  for (int i = start; i + 1 < (stop); i += 2) {
     ifma_row point_x2;
     ifma_join(&point_x2, &w->point[i], &w->point[i + 1]);
     ifma_evaluate_4_x2(&point_x2, &point_x2, &w->sums, &w->square_sums);
@@ -1239,46 +1851,43 @@ IFMA_FUNCTION void ifma_push_4(ifma_work *w, int start, int stop) {
   if ((stop - start) % 2) for (int i = stop - 1; i < stop; i++) ifma_evaluate_4(&w->point[i], &w->point[i], &w->sums, &w->square_sums);
 }
 
-/* The 4^186-isogeny, as 186 steps. */
-RT_FUNCTION int ifma_chain(void *work, uint8_t *a_out, uint8_t *points_x, const uint8_t *a, const uint8_t *kernel_x) {
-  ifma_work *w = work;
-  (void)points_x;
-  w->status = 0;
-  rt_require(&w->status, ifma_load(&w->a, a, 0), RT_ERROR_ENCODING);
-  rt_require(&w->status, ifma_load(&w->point[0], kernel_x, 0), RT_ERROR_ENCODING);
+/* The 186 steps on one core. */
+IFMA_FUNCTION void ifma_walk(RT_UNUSED ifma_work *w) {
+  ifma_load(&w->a, &w->call, w->call.buffers->a, 0);
+  ifma_load(&w->point[0], &w->call, w->call.buffers->kernel_x, 0);
   ifma_curve_of(&w->curve, &w->a);
   ifma_discriminant(&w->discriminant, &w->curve);
-  w->zero = ifma_is_zero(&w->discriminant, 0);
-  rt_require(&w->status, ~w->zero, RT_ERROR_SINGULAR);
-  ifma_multiply(w, 1, 0, 134);
-  ifma_multiply(w, 2, 1, 82);
-  ifma_multiply(w, 3, 2, 54);
-  ifma_multiply(w, 4, 3, 36);
-  ifma_multiply(w, 5, 4, 24);
-  ifma_multiply(w, 6, 5, 16);
-  ifma_multiply(w, 7, 6, 10);
-  ifma_multiply(w, 8, 7, 6);
-  ifma_multiply(w, 9, 8, 4);
-  ifma_multiply(w, 10, 9, 2);
-  ifma_multiply(w, 11, 10, 2);
+  w->zero = ifma_test(rt_element_is_zero, &w->discriminant, 0);
+  IFMA_REQUIRE(1 - w->zero, RT_ERROR_SINGULAR);
+  ifma_multiply_2(w, 1, 0, 134);
+  ifma_multiply_2(w, 2, 1, 82);
+  ifma_multiply_2(w, 3, 2, 54);
+  ifma_multiply_2(w, 4, 3, 36);
+  ifma_multiply_2(w, 5, 4, 24);
+  ifma_multiply_2(w, 6, 5, 16);
+  ifma_multiply_2(w, 7, 6, 10);
+  ifma_multiply_2(w, 8, 7, 6);
+  ifma_multiply_2(w, 9, 8, 4);
+  ifma_multiply_2(w, 10, 9, 2);
+  ifma_multiply_2(w, 11, 10, 2);
   /* The order is right if the first isogeny's kernel has its degree as order. */
   ifma_x_double(&w->probe, &w->point[11], &w->curve);
-  w->zero = ifma_is_zero(&w->probe, 1);
-  rt_require(&w->status, ~w->zero, RT_ERROR_ORDER);
-  w->above_origin = ifma_is_zero(&w->probe, 0);
+  w->zero = ifma_test(rt_element_is_zero, &w->probe, 1);
+  IFMA_REQUIRE(1 - w->zero, RT_ERROR_ORDER);
+  w->above_origin = ifma_test(rt_element_is_zero, &w->probe, 0);
   ifma_x_double(&w->probe, &w->probe, &w->curve);
-  w->zero = ifma_is_zero(&w->probe, 1);
-  rt_require(&w->status, w->zero, RT_ERROR_ORDER);
+  w->zero = ifma_test(rt_element_is_zero, &w->probe, 1);
+  IFMA_REQUIRE(w->zero, RT_ERROR_ORDER);
   /* isogeny 1 */
-  w->origin_kernel = w->point[11];
+  ifma_copy(&w->origin_kernel, &w->point[11]);
   ifma_origin_codomain_4(&w->origin_curve, &w->origin_kernel, &w->a);
   ifma_start_4(w, 11);
   ifma_move_curve_4(w);
-  rt_select(&w->curve, &w->origin_curve, sizeof(ifma_row), w->above_origin);
+  IFMA_WHERE(ifma_select, &w->curve, &w->origin_curve, w->above_origin);
   for (int i = 0; i < 11; i++) {
     ifma_origin_evaluate_4(&w->origin_image, &w->point[i], &w->origin_kernel, &w->origin_curve);
     ifma_push_4(w, i, i + 1);
-    rt_select(&w->point[i], &w->origin_image, sizeof(ifma_row), w->above_origin);
+    IFMA_WHERE(ifma_select, &w->point[i], &w->origin_image, w->above_origin);
   }
   /* isogeny 2 */
   ifma_start_4(w, 10);
@@ -1287,7 +1896,7 @@ RT_FUNCTION int ifma_chain(void *work, uint8_t *a_out, uint8_t *points_x, const 
   ifma_start_4(w, 9);
   ifma_move_curve_4(w);
   ifma_push_4(w, 0, 9);
-  ifma_multiply(w, 9, 8, 2);
+  ifma_multiply_2(w, 9, 8, 2);
   /* isogeny 4 */
   ifma_start_4(w, 9);
   ifma_push_4(w, 0, 9);
@@ -1295,8 +1904,8 @@ RT_FUNCTION int ifma_chain(void *work, uint8_t *a_out, uint8_t *points_x, const 
   ifma_start_4(w, 8);
   ifma_move_curve_4(w);
   ifma_push_4(w, 0, 8);
-  ifma_multiply(w, 8, 7, 2);
-  ifma_multiply(w, 9, 8, 2);
+  ifma_multiply_2(w, 8, 7, 2);
+  ifma_multiply_2(w, 9, 8, 2);
   /* isogeny 6 */
   ifma_start_4(w, 9);
   ifma_push_4(w, 0, 9);
@@ -1307,9 +1916,9 @@ RT_FUNCTION int ifma_chain(void *work, uint8_t *a_out, uint8_t *points_x, const 
   ifma_start_4(w, 7);
   ifma_move_curve_4(w);
   ifma_push_4(w, 0, 7);
-  ifma_multiply(w, 7, 6, 4);
-  ifma_multiply(w, 8, 7, 2);
-  ifma_multiply(w, 9, 8, 2);
+  ifma_multiply_2(w, 7, 6, 4);
+  ifma_multiply_2(w, 8, 7, 2);
+  ifma_multiply_2(w, 9, 8, 2);
   /* isogeny 9 */
   ifma_start_4(w, 9);
   ifma_push_4(w, 0, 9);
@@ -1320,7 +1929,7 @@ RT_FUNCTION int ifma_chain(void *work, uint8_t *a_out, uint8_t *points_x, const 
   ifma_start_4(w, 7);
   ifma_move_curve_4(w);
   ifma_push_4(w, 0, 7);
-  ifma_multiply(w, 7, 6, 2);
+  ifma_multiply_2(w, 7, 6, 2);
   /* isogeny 12 */
   ifma_start_4(w, 7);
   ifma_push_4(w, 0, 7);
@@ -1328,10 +1937,10 @@ RT_FUNCTION int ifma_chain(void *work, uint8_t *a_out, uint8_t *points_x, const 
   ifma_start_4(w, 6);
   ifma_move_curve_4(w);
   ifma_push_4(w, 0, 6);
-  ifma_multiply(w, 6, 5, 6);
-  ifma_multiply(w, 7, 6, 4);
-  ifma_multiply(w, 8, 7, 2);
-  ifma_multiply(w, 9, 8, 2);
+  ifma_multiply_2(w, 6, 5, 6);
+  ifma_multiply_2(w, 7, 6, 4);
+  ifma_multiply_2(w, 8, 7, 2);
+  ifma_multiply_2(w, 9, 8, 2);
   /* isogeny 14 */
   ifma_start_4(w, 9);
   ifma_push_4(w, 0, 9);
@@ -1342,7 +1951,7 @@ RT_FUNCTION int ifma_chain(void *work, uint8_t *a_out, uint8_t *points_x, const 
   ifma_start_4(w, 7);
   ifma_move_curve_4(w);
   ifma_push_4(w, 0, 7);
-  ifma_multiply(w, 7, 6, 2);
+  ifma_multiply_2(w, 7, 6, 2);
   /* isogeny 17 */
   ifma_start_4(w, 7);
   ifma_push_4(w, 0, 7);
@@ -1350,8 +1959,8 @@ RT_FUNCTION int ifma_chain(void *work, uint8_t *a_out, uint8_t *points_x, const 
   ifma_start_4(w, 6);
   ifma_move_curve_4(w);
   ifma_push_4(w, 0, 6);
-  ifma_multiply(w, 6, 5, 2);
-  ifma_multiply(w, 7, 6, 2);
+  ifma_multiply_2(w, 6, 5, 2);
+  ifma_multiply_2(w, 7, 6, 2);
   /* isogeny 19 */
   ifma_start_4(w, 7);
   ifma_push_4(w, 0, 7);
@@ -1362,11 +1971,11 @@ RT_FUNCTION int ifma_chain(void *work, uint8_t *a_out, uint8_t *points_x, const 
   ifma_start_4(w, 5);
   ifma_move_curve_4(w);
   ifma_push_4(w, 0, 5);
-  ifma_multiply(w, 5, 4, 8);
-  ifma_multiply(w, 6, 5, 6);
-  ifma_multiply(w, 7, 6, 4);
-  ifma_multiply(w, 8, 7, 2);
-  ifma_multiply(w, 9, 8, 2);
+  ifma_multiply_2(w, 5, 4, 8);
+  ifma_multiply_2(w, 6, 5, 6);
+  ifma_multiply_2(w, 7, 6, 4);
+  ifma_multiply_2(w, 8, 7, 2);
+  ifma_multiply_2(w, 9, 8, 2);
   /* isogeny 22 */
   ifma_start_4(w, 9);
   ifma_push_4(w, 0, 9);
@@ -1377,7 +1986,7 @@ RT_FUNCTION int ifma_chain(void *work, uint8_t *a_out, uint8_t *points_x, const 
   ifma_start_4(w, 7);
   ifma_move_curve_4(w);
   ifma_push_4(w, 0, 7);
-  ifma_multiply(w, 7, 6, 2);
+  ifma_multiply_2(w, 7, 6, 2);
   /* isogeny 25 */
   ifma_start_4(w, 7);
   ifma_push_4(w, 0, 7);
@@ -1385,8 +1994,8 @@ RT_FUNCTION int ifma_chain(void *work, uint8_t *a_out, uint8_t *points_x, const 
   ifma_start_4(w, 6);
   ifma_move_curve_4(w);
   ifma_push_4(w, 0, 6);
-  ifma_multiply(w, 6, 5, 2);
-  ifma_multiply(w, 7, 6, 2);
+  ifma_multiply_2(w, 6, 5, 2);
+  ifma_multiply_2(w, 7, 6, 2);
   /* isogeny 27 */
   ifma_start_4(w, 7);
   ifma_push_4(w, 0, 7);
@@ -1397,9 +2006,9 @@ RT_FUNCTION int ifma_chain(void *work, uint8_t *a_out, uint8_t *points_x, const 
   ifma_start_4(w, 5);
   ifma_move_curve_4(w);
   ifma_push_4(w, 0, 5);
-  ifma_multiply(w, 5, 4, 2);
-  ifma_multiply(w, 6, 5, 2);
-  ifma_multiply(w, 7, 6, 2);
+  ifma_multiply_2(w, 5, 4, 2);
+  ifma_multiply_2(w, 6, 5, 2);
+  ifma_multiply_2(w, 7, 6, 2);
   /* isogeny 30 */
   ifma_start_4(w, 7);
   ifma_push_4(w, 0, 7);
@@ -1413,12 +2022,12 @@ RT_FUNCTION int ifma_chain(void *work, uint8_t *a_out, uint8_t *points_x, const 
   ifma_start_4(w, 4);
   ifma_move_curve_4(w);
   ifma_push_4(w, 0, 4);
-  ifma_multiply(w, 4, 3, 12);
-  ifma_multiply(w, 5, 4, 8);
-  ifma_multiply(w, 6, 5, 6);
-  ifma_multiply(w, 7, 6, 4);
-  ifma_multiply(w, 8, 7, 2);
-  ifma_multiply(w, 9, 8, 2);
+  ifma_multiply_2(w, 4, 3, 12);
+  ifma_multiply_2(w, 5, 4, 8);
+  ifma_multiply_2(w, 6, 5, 6);
+  ifma_multiply_2(w, 7, 6, 4);
+  ifma_multiply_2(w, 8, 7, 2);
+  ifma_multiply_2(w, 9, 8, 2);
   /* isogeny 34 */
   ifma_start_4(w, 9);
   ifma_push_4(w, 0, 9);
@@ -1429,7 +2038,7 @@ RT_FUNCTION int ifma_chain(void *work, uint8_t *a_out, uint8_t *points_x, const 
   ifma_start_4(w, 7);
   ifma_move_curve_4(w);
   ifma_push_4(w, 0, 7);
-  ifma_multiply(w, 7, 6, 2);
+  ifma_multiply_2(w, 7, 6, 2);
   /* isogeny 37 */
   ifma_start_4(w, 7);
   ifma_push_4(w, 0, 7);
@@ -1437,8 +2046,8 @@ RT_FUNCTION int ifma_chain(void *work, uint8_t *a_out, uint8_t *points_x, const 
   ifma_start_4(w, 6);
   ifma_move_curve_4(w);
   ifma_push_4(w, 0, 6);
-  ifma_multiply(w, 6, 5, 2);
-  ifma_multiply(w, 7, 6, 2);
+  ifma_multiply_2(w, 6, 5, 2);
+  ifma_multiply_2(w, 7, 6, 2);
   /* isogeny 39 */
   ifma_start_4(w, 7);
   ifma_push_4(w, 0, 7);
@@ -1449,9 +2058,9 @@ RT_FUNCTION int ifma_chain(void *work, uint8_t *a_out, uint8_t *points_x, const 
   ifma_start_4(w, 5);
   ifma_move_curve_4(w);
   ifma_push_4(w, 0, 5);
-  ifma_multiply(w, 5, 4, 2);
-  ifma_multiply(w, 6, 5, 2);
-  ifma_multiply(w, 7, 6, 2);
+  ifma_multiply_2(w, 5, 4, 2);
+  ifma_multiply_2(w, 6, 5, 2);
+  ifma_multiply_2(w, 7, 6, 2);
   /* isogeny 42 */
   ifma_start_4(w, 7);
   ifma_push_4(w, 0, 7);
@@ -1465,10 +2074,10 @@ RT_FUNCTION int ifma_chain(void *work, uint8_t *a_out, uint8_t *points_x, const 
   ifma_start_4(w, 4);
   ifma_move_curve_4(w);
   ifma_push_4(w, 0, 4);
-  ifma_multiply(w, 4, 3, 4);
-  ifma_multiply(w, 5, 4, 2);
-  ifma_multiply(w, 6, 5, 2);
-  ifma_multiply(w, 7, 6, 2);
+  ifma_multiply_2(w, 4, 3, 4);
+  ifma_multiply_2(w, 5, 4, 2);
+  ifma_multiply_2(w, 6, 5, 2);
+  ifma_multiply_2(w, 7, 6, 2);
   /* isogeny 46 */
   ifma_start_4(w, 7);
   ifma_push_4(w, 0, 7);
@@ -1482,7 +2091,7 @@ RT_FUNCTION int ifma_chain(void *work, uint8_t *a_out, uint8_t *points_x, const 
   ifma_start_4(w, 4);
   ifma_move_curve_4(w);
   ifma_push_4(w, 0, 4);
-  ifma_multiply(w, 4, 3, 2);
+  ifma_multiply_2(w, 4, 3, 2);
   /* isogeny 50 */
   ifma_start_4(w, 4);
   ifma_push_4(w, 0, 4);
@@ -1490,13 +2099,13 @@ RT_FUNCTION int ifma_chain(void *work, uint8_t *a_out, uint8_t *points_x, const 
   ifma_start_4(w, 3);
   ifma_move_curve_4(w);
   ifma_push_4(w, 0, 3);
-  ifma_multiply(w, 3, 2, 18);
-  ifma_multiply(w, 4, 3, 12);
-  ifma_multiply(w, 5, 4, 8);
-  ifma_multiply(w, 6, 5, 6);
-  ifma_multiply(w, 7, 6, 4);
-  ifma_multiply(w, 8, 7, 2);
-  ifma_multiply(w, 9, 8, 2);
+  ifma_multiply_2(w, 3, 2, 18);
+  ifma_multiply_2(w, 4, 3, 12);
+  ifma_multiply_2(w, 5, 4, 8);
+  ifma_multiply_2(w, 6, 5, 6);
+  ifma_multiply_2(w, 7, 6, 4);
+  ifma_multiply_2(w, 8, 7, 2);
+  ifma_multiply_2(w, 9, 8, 2);
   /* isogeny 52 */
   ifma_start_4(w, 9);
   ifma_push_4(w, 0, 9);
@@ -1507,7 +2116,7 @@ RT_FUNCTION int ifma_chain(void *work, uint8_t *a_out, uint8_t *points_x, const 
   ifma_start_4(w, 7);
   ifma_move_curve_4(w);
   ifma_push_4(w, 0, 7);
-  ifma_multiply(w, 7, 6, 2);
+  ifma_multiply_2(w, 7, 6, 2);
   /* isogeny 55 */
   ifma_start_4(w, 7);
   ifma_push_4(w, 0, 7);
@@ -1515,8 +2124,8 @@ RT_FUNCTION int ifma_chain(void *work, uint8_t *a_out, uint8_t *points_x, const 
   ifma_start_4(w, 6);
   ifma_move_curve_4(w);
   ifma_push_4(w, 0, 6);
-  ifma_multiply(w, 6, 5, 2);
-  ifma_multiply(w, 7, 6, 2);
+  ifma_multiply_2(w, 6, 5, 2);
+  ifma_multiply_2(w, 7, 6, 2);
   /* isogeny 57 */
   ifma_start_4(w, 7);
   ifma_push_4(w, 0, 7);
@@ -1527,9 +2136,9 @@ RT_FUNCTION int ifma_chain(void *work, uint8_t *a_out, uint8_t *points_x, const 
   ifma_start_4(w, 5);
   ifma_move_curve_4(w);
   ifma_push_4(w, 0, 5);
-  ifma_multiply(w, 5, 4, 2);
-  ifma_multiply(w, 6, 5, 2);
-  ifma_multiply(w, 7, 6, 2);
+  ifma_multiply_2(w, 5, 4, 2);
+  ifma_multiply_2(w, 6, 5, 2);
+  ifma_multiply_2(w, 7, 6, 2);
   /* isogeny 60 */
   ifma_start_4(w, 7);
   ifma_push_4(w, 0, 7);
@@ -1543,10 +2152,10 @@ RT_FUNCTION int ifma_chain(void *work, uint8_t *a_out, uint8_t *points_x, const 
   ifma_start_4(w, 4);
   ifma_move_curve_4(w);
   ifma_push_4(w, 0, 4);
-  ifma_multiply(w, 4, 3, 4);
-  ifma_multiply(w, 5, 4, 2);
-  ifma_multiply(w, 6, 5, 2);
-  ifma_multiply(w, 7, 6, 2);
+  ifma_multiply_2(w, 4, 3, 4);
+  ifma_multiply_2(w, 5, 4, 2);
+  ifma_multiply_2(w, 6, 5, 2);
+  ifma_multiply_2(w, 7, 6, 2);
   /* isogeny 64 */
   ifma_start_4(w, 7);
   ifma_push_4(w, 0, 7);
@@ -1560,7 +2169,7 @@ RT_FUNCTION int ifma_chain(void *work, uint8_t *a_out, uint8_t *points_x, const 
   ifma_start_4(w, 4);
   ifma_move_curve_4(w);
   ifma_push_4(w, 0, 4);
-  ifma_multiply(w, 4, 3, 2);
+  ifma_multiply_2(w, 4, 3, 2);
   /* isogeny 68 */
   ifma_start_4(w, 4);
   ifma_push_4(w, 0, 4);
@@ -1568,11 +2177,11 @@ RT_FUNCTION int ifma_chain(void *work, uint8_t *a_out, uint8_t *points_x, const 
   ifma_start_4(w, 3);
   ifma_move_curve_4(w);
   ifma_push_4(w, 0, 3);
-  ifma_multiply(w, 3, 2, 6);
-  ifma_multiply(w, 4, 3, 4);
-  ifma_multiply(w, 5, 4, 2);
-  ifma_multiply(w, 6, 5, 2);
-  ifma_multiply(w, 7, 6, 2);
+  ifma_multiply_2(w, 3, 2, 6);
+  ifma_multiply_2(w, 4, 3, 4);
+  ifma_multiply_2(w, 5, 4, 2);
+  ifma_multiply_2(w, 6, 5, 2);
+  ifma_multiply_2(w, 7, 6, 2);
   /* isogeny 70 */
   ifma_start_4(w, 7);
   ifma_push_4(w, 0, 7);
@@ -1586,7 +2195,7 @@ RT_FUNCTION int ifma_chain(void *work, uint8_t *a_out, uint8_t *points_x, const 
   ifma_start_4(w, 4);
   ifma_move_curve_4(w);
   ifma_push_4(w, 0, 4);
-  ifma_multiply(w, 4, 3, 2);
+  ifma_multiply_2(w, 4, 3, 2);
   /* isogeny 74 */
   ifma_start_4(w, 4);
   ifma_push_4(w, 0, 4);
@@ -1594,8 +2203,8 @@ RT_FUNCTION int ifma_chain(void *work, uint8_t *a_out, uint8_t *points_x, const 
   ifma_start_4(w, 3);
   ifma_move_curve_4(w);
   ifma_push_4(w, 0, 3);
-  ifma_multiply(w, 3, 2, 2);
-  ifma_multiply(w, 4, 3, 2);
+  ifma_multiply_2(w, 3, 2, 2);
+  ifma_multiply_2(w, 4, 3, 2);
   /* isogeny 76 */
   ifma_start_4(w, 4);
   ifma_push_4(w, 0, 4);
@@ -1606,14 +2215,14 @@ RT_FUNCTION int ifma_chain(void *work, uint8_t *a_out, uint8_t *points_x, const 
   ifma_start_4(w, 2);
   ifma_move_curve_4(w);
   ifma_push_4(w, 0, 2);
-  ifma_multiply(w, 2, 1, 28);
-  ifma_multiply(w, 3, 2, 18);
-  ifma_multiply(w, 4, 3, 12);
-  ifma_multiply(w, 5, 4, 8);
-  ifma_multiply(w, 6, 5, 6);
-  ifma_multiply(w, 7, 6, 4);
-  ifma_multiply(w, 8, 7, 2);
-  ifma_multiply(w, 9, 8, 2);
+  ifma_multiply_2(w, 2, 1, 28);
+  ifma_multiply_2(w, 3, 2, 18);
+  ifma_multiply_2(w, 4, 3, 12);
+  ifma_multiply_2(w, 5, 4, 8);
+  ifma_multiply_2(w, 6, 5, 6);
+  ifma_multiply_2(w, 7, 6, 4);
+  ifma_multiply_2(w, 8, 7, 2);
+  ifma_multiply_2(w, 9, 8, 2);
   /* isogeny 79 */
   ifma_start_4(w, 9);
   ifma_push_4(w, 0, 9);
@@ -1624,7 +2233,7 @@ RT_FUNCTION int ifma_chain(void *work, uint8_t *a_out, uint8_t *points_x, const 
   ifma_start_4(w, 7);
   ifma_move_curve_4(w);
   ifma_push_4(w, 0, 7);
-  ifma_multiply(w, 7, 6, 2);
+  ifma_multiply_2(w, 7, 6, 2);
   /* isogeny 82 */
   ifma_start_4(w, 7);
   ifma_push_4(w, 0, 7);
@@ -1632,8 +2241,8 @@ RT_FUNCTION int ifma_chain(void *work, uint8_t *a_out, uint8_t *points_x, const 
   ifma_start_4(w, 6);
   ifma_move_curve_4(w);
   ifma_push_4(w, 0, 6);
-  ifma_multiply(w, 6, 5, 2);
-  ifma_multiply(w, 7, 6, 2);
+  ifma_multiply_2(w, 6, 5, 2);
+  ifma_multiply_2(w, 7, 6, 2);
   /* isogeny 84 */
   ifma_start_4(w, 7);
   ifma_push_4(w, 0, 7);
@@ -1644,9 +2253,9 @@ RT_FUNCTION int ifma_chain(void *work, uint8_t *a_out, uint8_t *points_x, const 
   ifma_start_4(w, 5);
   ifma_move_curve_4(w);
   ifma_push_4(w, 0, 5);
-  ifma_multiply(w, 5, 4, 2);
-  ifma_multiply(w, 6, 5, 2);
-  ifma_multiply(w, 7, 6, 2);
+  ifma_multiply_2(w, 5, 4, 2);
+  ifma_multiply_2(w, 6, 5, 2);
+  ifma_multiply_2(w, 7, 6, 2);
   /* isogeny 87 */
   ifma_start_4(w, 7);
   ifma_push_4(w, 0, 7);
@@ -1660,10 +2269,10 @@ RT_FUNCTION int ifma_chain(void *work, uint8_t *a_out, uint8_t *points_x, const 
   ifma_start_4(w, 4);
   ifma_move_curve_4(w);
   ifma_push_4(w, 0, 4);
-  ifma_multiply(w, 4, 3, 4);
-  ifma_multiply(w, 5, 4, 2);
-  ifma_multiply(w, 6, 5, 2);
-  ifma_multiply(w, 7, 6, 2);
+  ifma_multiply_2(w, 4, 3, 4);
+  ifma_multiply_2(w, 5, 4, 2);
+  ifma_multiply_2(w, 6, 5, 2);
+  ifma_multiply_2(w, 7, 6, 2);
   /* isogeny 91 */
   ifma_start_4(w, 7);
   ifma_push_4(w, 0, 7);
@@ -1677,7 +2286,7 @@ RT_FUNCTION int ifma_chain(void *work, uint8_t *a_out, uint8_t *points_x, const 
   ifma_start_4(w, 4);
   ifma_move_curve_4(w);
   ifma_push_4(w, 0, 4);
-  ifma_multiply(w, 4, 3, 2);
+  ifma_multiply_2(w, 4, 3, 2);
   /* isogeny 95 */
   ifma_start_4(w, 4);
   ifma_push_4(w, 0, 4);
@@ -1685,11 +2294,11 @@ RT_FUNCTION int ifma_chain(void *work, uint8_t *a_out, uint8_t *points_x, const 
   ifma_start_4(w, 3);
   ifma_move_curve_4(w);
   ifma_push_4(w, 0, 3);
-  ifma_multiply(w, 3, 2, 6);
-  ifma_multiply(w, 4, 3, 4);
-  ifma_multiply(w, 5, 4, 2);
-  ifma_multiply(w, 6, 5, 2);
-  ifma_multiply(w, 7, 6, 2);
+  ifma_multiply_2(w, 3, 2, 6);
+  ifma_multiply_2(w, 4, 3, 4);
+  ifma_multiply_2(w, 5, 4, 2);
+  ifma_multiply_2(w, 6, 5, 2);
+  ifma_multiply_2(w, 7, 6, 2);
   /* isogeny 97 */
   ifma_start_4(w, 7);
   ifma_push_4(w, 0, 7);
@@ -1703,7 +2312,7 @@ RT_FUNCTION int ifma_chain(void *work, uint8_t *a_out, uint8_t *points_x, const 
   ifma_start_4(w, 4);
   ifma_move_curve_4(w);
   ifma_push_4(w, 0, 4);
-  ifma_multiply(w, 4, 3, 2);
+  ifma_multiply_2(w, 4, 3, 2);
   /* isogeny 101 */
   ifma_start_4(w, 4);
   ifma_push_4(w, 0, 4);
@@ -1711,8 +2320,8 @@ RT_FUNCTION int ifma_chain(void *work, uint8_t *a_out, uint8_t *points_x, const 
   ifma_start_4(w, 3);
   ifma_move_curve_4(w);
   ifma_push_4(w, 0, 3);
-  ifma_multiply(w, 3, 2, 2);
-  ifma_multiply(w, 4, 3, 2);
+  ifma_multiply_2(w, 3, 2, 2);
+  ifma_multiply_2(w, 4, 3, 2);
   /* isogeny 103 */
   ifma_start_4(w, 4);
   ifma_push_4(w, 0, 4);
@@ -1723,12 +2332,12 @@ RT_FUNCTION int ifma_chain(void *work, uint8_t *a_out, uint8_t *points_x, const 
   ifma_start_4(w, 2);
   ifma_move_curve_4(w);
   ifma_push_4(w, 0, 2);
-  ifma_multiply(w, 2, 1, 10);
-  ifma_multiply(w, 3, 2, 6);
-  ifma_multiply(w, 4, 3, 4);
-  ifma_multiply(w, 5, 4, 2);
-  ifma_multiply(w, 6, 5, 2);
-  ifma_multiply(w, 7, 6, 2);
+  ifma_multiply_2(w, 2, 1, 10);
+  ifma_multiply_2(w, 3, 2, 6);
+  ifma_multiply_2(w, 4, 3, 4);
+  ifma_multiply_2(w, 5, 4, 2);
+  ifma_multiply_2(w, 6, 5, 2);
+  ifma_multiply_2(w, 7, 6, 2);
   /* isogeny 106 */
   ifma_start_4(w, 7);
   ifma_push_4(w, 0, 7);
@@ -1742,7 +2351,7 @@ RT_FUNCTION int ifma_chain(void *work, uint8_t *a_out, uint8_t *points_x, const 
   ifma_start_4(w, 4);
   ifma_move_curve_4(w);
   ifma_push_4(w, 0, 4);
-  ifma_multiply(w, 4, 3, 2);
+  ifma_multiply_2(w, 4, 3, 2);
   /* isogeny 110 */
   ifma_start_4(w, 4);
   ifma_push_4(w, 0, 4);
@@ -1750,8 +2359,8 @@ RT_FUNCTION int ifma_chain(void *work, uint8_t *a_out, uint8_t *points_x, const 
   ifma_start_4(w, 3);
   ifma_move_curve_4(w);
   ifma_push_4(w, 0, 3);
-  ifma_multiply(w, 3, 2, 2);
-  ifma_multiply(w, 4, 3, 2);
+  ifma_multiply_2(w, 3, 2, 2);
+  ifma_multiply_2(w, 4, 3, 2);
   /* isogeny 112 */
   ifma_start_4(w, 4);
   ifma_push_4(w, 0, 4);
@@ -1762,9 +2371,9 @@ RT_FUNCTION int ifma_chain(void *work, uint8_t *a_out, uint8_t *points_x, const 
   ifma_start_4(w, 2);
   ifma_move_curve_4(w);
   ifma_push_4(w, 0, 2);
-  ifma_multiply(w, 2, 1, 4);
-  ifma_multiply(w, 3, 2, 2);
-  ifma_multiply(w, 4, 3, 2);
+  ifma_multiply_2(w, 2, 1, 4);
+  ifma_multiply_2(w, 3, 2, 2);
+  ifma_multiply_2(w, 4, 3, 2);
   /* isogeny 115 */
   ifma_start_4(w, 4);
   ifma_push_4(w, 0, 4);
@@ -1775,7 +2384,7 @@ RT_FUNCTION int ifma_chain(void *work, uint8_t *a_out, uint8_t *points_x, const 
   ifma_start_4(w, 2);
   ifma_move_curve_4(w);
   ifma_push_4(w, 0, 2);
-  ifma_multiply(w, 2, 1, 2);
+  ifma_multiply_2(w, 2, 1, 2);
   /* isogeny 118 */
   ifma_start_4(w, 2);
   ifma_push_4(w, 0, 2);
@@ -1783,15 +2392,15 @@ RT_FUNCTION int ifma_chain(void *work, uint8_t *a_out, uint8_t *points_x, const 
   ifma_start_4(w, 1);
   ifma_move_curve_4(w);
   ifma_push_4(w, 0, 1);
-  ifma_multiply(w, 1, 0, 52);
-  ifma_multiply(w, 2, 1, 28);
-  ifma_multiply(w, 3, 2, 18);
-  ifma_multiply(w, 4, 3, 12);
-  ifma_multiply(w, 5, 4, 8);
-  ifma_multiply(w, 6, 5, 6);
-  ifma_multiply(w, 7, 6, 4);
-  ifma_multiply(w, 8, 7, 2);
-  ifma_multiply(w, 9, 8, 2);
+  ifma_multiply_2(w, 1, 0, 52);
+  ifma_multiply_2(w, 2, 1, 28);
+  ifma_multiply_2(w, 3, 2, 18);
+  ifma_multiply_2(w, 4, 3, 12);
+  ifma_multiply_2(w, 5, 4, 8);
+  ifma_multiply_2(w, 6, 5, 6);
+  ifma_multiply_2(w, 7, 6, 4);
+  ifma_multiply_2(w, 8, 7, 2);
+  ifma_multiply_2(w, 9, 8, 2);
   /* isogeny 120 */
   ifma_start_4(w, 9);
   ifma_push_4(w, 0, 9);
@@ -1802,7 +2411,7 @@ RT_FUNCTION int ifma_chain(void *work, uint8_t *a_out, uint8_t *points_x, const 
   ifma_start_4(w, 7);
   ifma_move_curve_4(w);
   ifma_push_4(w, 0, 7);
-  ifma_multiply(w, 7, 6, 2);
+  ifma_multiply_2(w, 7, 6, 2);
   /* isogeny 123 */
   ifma_start_4(w, 7);
   ifma_push_4(w, 0, 7);
@@ -1810,8 +2419,8 @@ RT_FUNCTION int ifma_chain(void *work, uint8_t *a_out, uint8_t *points_x, const 
   ifma_start_4(w, 6);
   ifma_move_curve_4(w);
   ifma_push_4(w, 0, 6);
-  ifma_multiply(w, 6, 5, 2);
-  ifma_multiply(w, 7, 6, 2);
+  ifma_multiply_2(w, 6, 5, 2);
+  ifma_multiply_2(w, 7, 6, 2);
   /* isogeny 125 */
   ifma_start_4(w, 7);
   ifma_push_4(w, 0, 7);
@@ -1822,9 +2431,9 @@ RT_FUNCTION int ifma_chain(void *work, uint8_t *a_out, uint8_t *points_x, const 
   ifma_start_4(w, 5);
   ifma_move_curve_4(w);
   ifma_push_4(w, 0, 5);
-  ifma_multiply(w, 5, 4, 2);
-  ifma_multiply(w, 6, 5, 2);
-  ifma_multiply(w, 7, 6, 2);
+  ifma_multiply_2(w, 5, 4, 2);
+  ifma_multiply_2(w, 6, 5, 2);
+  ifma_multiply_2(w, 7, 6, 2);
   /* isogeny 128 */
   ifma_start_4(w, 7);
   ifma_push_4(w, 0, 7);
@@ -1838,10 +2447,10 @@ RT_FUNCTION int ifma_chain(void *work, uint8_t *a_out, uint8_t *points_x, const 
   ifma_start_4(w, 4);
   ifma_move_curve_4(w);
   ifma_push_4(w, 0, 4);
-  ifma_multiply(w, 4, 3, 4);
-  ifma_multiply(w, 5, 4, 2);
-  ifma_multiply(w, 6, 5, 2);
-  ifma_multiply(w, 7, 6, 2);
+  ifma_multiply_2(w, 4, 3, 4);
+  ifma_multiply_2(w, 5, 4, 2);
+  ifma_multiply_2(w, 6, 5, 2);
+  ifma_multiply_2(w, 7, 6, 2);
   /* isogeny 132 */
   ifma_start_4(w, 7);
   ifma_push_4(w, 0, 7);
@@ -1855,7 +2464,7 @@ RT_FUNCTION int ifma_chain(void *work, uint8_t *a_out, uint8_t *points_x, const 
   ifma_start_4(w, 4);
   ifma_move_curve_4(w);
   ifma_push_4(w, 0, 4);
-  ifma_multiply(w, 4, 3, 2);
+  ifma_multiply_2(w, 4, 3, 2);
   /* isogeny 136 */
   ifma_start_4(w, 4);
   ifma_push_4(w, 0, 4);
@@ -1863,11 +2472,11 @@ RT_FUNCTION int ifma_chain(void *work, uint8_t *a_out, uint8_t *points_x, const 
   ifma_start_4(w, 3);
   ifma_move_curve_4(w);
   ifma_push_4(w, 0, 3);
-  ifma_multiply(w, 3, 2, 6);
-  ifma_multiply(w, 4, 3, 4);
-  ifma_multiply(w, 5, 4, 2);
-  ifma_multiply(w, 6, 5, 2);
-  ifma_multiply(w, 7, 6, 2);
+  ifma_multiply_2(w, 3, 2, 6);
+  ifma_multiply_2(w, 4, 3, 4);
+  ifma_multiply_2(w, 5, 4, 2);
+  ifma_multiply_2(w, 6, 5, 2);
+  ifma_multiply_2(w, 7, 6, 2);
   /* isogeny 138 */
   ifma_start_4(w, 7);
   ifma_push_4(w, 0, 7);
@@ -1881,7 +2490,7 @@ RT_FUNCTION int ifma_chain(void *work, uint8_t *a_out, uint8_t *points_x, const 
   ifma_start_4(w, 4);
   ifma_move_curve_4(w);
   ifma_push_4(w, 0, 4);
-  ifma_multiply(w, 4, 3, 2);
+  ifma_multiply_2(w, 4, 3, 2);
   /* isogeny 142 */
   ifma_start_4(w, 4);
   ifma_push_4(w, 0, 4);
@@ -1889,8 +2498,8 @@ RT_FUNCTION int ifma_chain(void *work, uint8_t *a_out, uint8_t *points_x, const 
   ifma_start_4(w, 3);
   ifma_move_curve_4(w);
   ifma_push_4(w, 0, 3);
-  ifma_multiply(w, 3, 2, 2);
-  ifma_multiply(w, 4, 3, 2);
+  ifma_multiply_2(w, 3, 2, 2);
+  ifma_multiply_2(w, 4, 3, 2);
   /* isogeny 144 */
   ifma_start_4(w, 4);
   ifma_push_4(w, 0, 4);
@@ -1901,12 +2510,12 @@ RT_FUNCTION int ifma_chain(void *work, uint8_t *a_out, uint8_t *points_x, const 
   ifma_start_4(w, 2);
   ifma_move_curve_4(w);
   ifma_push_4(w, 0, 2);
-  ifma_multiply(w, 2, 1, 10);
-  ifma_multiply(w, 3, 2, 6);
-  ifma_multiply(w, 4, 3, 4);
-  ifma_multiply(w, 5, 4, 2);
-  ifma_multiply(w, 6, 5, 2);
-  ifma_multiply(w, 7, 6, 2);
+  ifma_multiply_2(w, 2, 1, 10);
+  ifma_multiply_2(w, 3, 2, 6);
+  ifma_multiply_2(w, 4, 3, 4);
+  ifma_multiply_2(w, 5, 4, 2);
+  ifma_multiply_2(w, 6, 5, 2);
+  ifma_multiply_2(w, 7, 6, 2);
   /* isogeny 147 */
   ifma_start_4(w, 7);
   ifma_push_4(w, 0, 7);
@@ -1920,7 +2529,7 @@ RT_FUNCTION int ifma_chain(void *work, uint8_t *a_out, uint8_t *points_x, const 
   ifma_start_4(w, 4);
   ifma_move_curve_4(w);
   ifma_push_4(w, 0, 4);
-  ifma_multiply(w, 4, 3, 2);
+  ifma_multiply_2(w, 4, 3, 2);
   /* isogeny 151 */
   ifma_start_4(w, 4);
   ifma_push_4(w, 0, 4);
@@ -1928,8 +2537,8 @@ RT_FUNCTION int ifma_chain(void *work, uint8_t *a_out, uint8_t *points_x, const 
   ifma_start_4(w, 3);
   ifma_move_curve_4(w);
   ifma_push_4(w, 0, 3);
-  ifma_multiply(w, 3, 2, 2);
-  ifma_multiply(w, 4, 3, 2);
+  ifma_multiply_2(w, 3, 2, 2);
+  ifma_multiply_2(w, 4, 3, 2);
   /* isogeny 153 */
   ifma_start_4(w, 4);
   ifma_push_4(w, 0, 4);
@@ -1940,9 +2549,9 @@ RT_FUNCTION int ifma_chain(void *work, uint8_t *a_out, uint8_t *points_x, const 
   ifma_start_4(w, 2);
   ifma_move_curve_4(w);
   ifma_push_4(w, 0, 2);
-  ifma_multiply(w, 2, 1, 4);
-  ifma_multiply(w, 3, 2, 2);
-  ifma_multiply(w, 4, 3, 2);
+  ifma_multiply_2(w, 2, 1, 4);
+  ifma_multiply_2(w, 3, 2, 2);
+  ifma_multiply_2(w, 4, 3, 2);
   /* isogeny 156 */
   ifma_start_4(w, 4);
   ifma_push_4(w, 0, 4);
@@ -1953,7 +2562,7 @@ RT_FUNCTION int ifma_chain(void *work, uint8_t *a_out, uint8_t *points_x, const 
   ifma_start_4(w, 2);
   ifma_move_curve_4(w);
   ifma_push_4(w, 0, 2);
-  ifma_multiply(w, 2, 1, 2);
+  ifma_multiply_2(w, 2, 1, 2);
   /* isogeny 159 */
   ifma_start_4(w, 2);
   ifma_push_4(w, 0, 2);
@@ -1961,13 +2570,13 @@ RT_FUNCTION int ifma_chain(void *work, uint8_t *a_out, uint8_t *points_x, const 
   ifma_start_4(w, 1);
   ifma_move_curve_4(w);
   ifma_push_4(w, 0, 1);
-  ifma_multiply(w, 1, 0, 18);
-  ifma_multiply(w, 2, 1, 12);
-  ifma_multiply(w, 3, 2, 8);
-  ifma_multiply(w, 4, 3, 6);
-  ifma_multiply(w, 5, 4, 2);
-  ifma_multiply(w, 6, 5, 2);
-  ifma_multiply(w, 7, 6, 2);
+  ifma_multiply_2(w, 1, 0, 18);
+  ifma_multiply_2(w, 2, 1, 12);
+  ifma_multiply_2(w, 3, 2, 8);
+  ifma_multiply_2(w, 4, 3, 6);
+  ifma_multiply_2(w, 5, 4, 2);
+  ifma_multiply_2(w, 6, 5, 2);
+  ifma_multiply_2(w, 7, 6, 2);
   /* isogeny 161 */
   ifma_start_4(w, 7);
   ifma_push_4(w, 0, 7);
@@ -1981,8 +2590,8 @@ RT_FUNCTION int ifma_chain(void *work, uint8_t *a_out, uint8_t *points_x, const 
   ifma_start_4(w, 4);
   ifma_move_curve_4(w);
   ifma_push_4(w, 0, 4);
-  ifma_multiply(w, 4, 3, 2);
-  ifma_multiply(w, 5, 4, 2);
+  ifma_multiply_2(w, 4, 3, 2);
+  ifma_multiply_2(w, 5, 4, 2);
   /* isogeny 165 */
   ifma_start_4(w, 5);
   ifma_push_4(w, 0, 5);
@@ -1993,9 +2602,9 @@ RT_FUNCTION int ifma_chain(void *work, uint8_t *a_out, uint8_t *points_x, const 
   ifma_start_4(w, 3);
   ifma_move_curve_4(w);
   ifma_push_4(w, 0, 3);
-  ifma_multiply(w, 3, 2, 2);
-  ifma_multiply(w, 4, 3, 2);
-  ifma_multiply(w, 5, 4, 2);
+  ifma_multiply_2(w, 3, 2, 2);
+  ifma_multiply_2(w, 4, 3, 2);
+  ifma_multiply_2(w, 5, 4, 2);
   /* isogeny 168 */
   ifma_start_4(w, 5);
   ifma_push_4(w, 0, 5);
@@ -2009,10 +2618,10 @@ RT_FUNCTION int ifma_chain(void *work, uint8_t *a_out, uint8_t *points_x, const 
   ifma_start_4(w, 2);
   ifma_move_curve_4(w);
   ifma_push_4(w, 0, 2);
-  ifma_multiply(w, 2, 1, 4);
-  ifma_multiply(w, 3, 2, 2);
-  ifma_multiply(w, 4, 3, 2);
-  ifma_multiply(w, 5, 4, 2);
+  ifma_multiply_2(w, 2, 1, 4);
+  ifma_multiply_2(w, 3, 2, 2);
+  ifma_multiply_2(w, 4, 3, 2);
+  ifma_multiply_2(w, 5, 4, 2);
   /* isogeny 172 */
   ifma_start_4(w, 5);
   ifma_push_4(w, 0, 5);
@@ -2026,7 +2635,7 @@ RT_FUNCTION int ifma_chain(void *work, uint8_t *a_out, uint8_t *points_x, const 
   ifma_start_4(w, 2);
   ifma_move_curve_4(w);
   ifma_push_4(w, 0, 2);
-  ifma_multiply(w, 2, 1, 2);
+  ifma_multiply_2(w, 2, 1, 2);
   /* isogeny 176 */
   ifma_start_4(w, 2);
   ifma_push_4(w, 0, 2);
@@ -2034,11 +2643,11 @@ RT_FUNCTION int ifma_chain(void *work, uint8_t *a_out, uint8_t *points_x, const 
   ifma_start_4(w, 1);
   ifma_move_curve_4(w);
   ifma_push_4(w, 0, 1);
-  ifma_multiply(w, 1, 0, 6);
-  ifma_multiply(w, 2, 1, 4);
-  ifma_multiply(w, 3, 2, 2);
-  ifma_multiply(w, 4, 3, 2);
-  ifma_multiply(w, 5, 4, 2);
+  ifma_multiply_2(w, 1, 0, 6);
+  ifma_multiply_2(w, 2, 1, 4);
+  ifma_multiply_2(w, 3, 2, 2);
+  ifma_multiply_2(w, 4, 3, 2);
+  ifma_multiply_2(w, 5, 4, 2);
   /* isogeny 178 */
   ifma_start_4(w, 5);
   ifma_push_4(w, 0, 5);
@@ -2052,7 +2661,7 @@ RT_FUNCTION int ifma_chain(void *work, uint8_t *a_out, uint8_t *points_x, const 
   ifma_start_4(w, 2);
   ifma_move_curve_4(w);
   ifma_push_4(w, 0, 2);
-  ifma_multiply(w, 2, 1, 2);
+  ifma_multiply_2(w, 2, 1, 2);
   /* isogeny 182 */
   ifma_start_4(w, 2);
   ifma_push_4(w, 0, 2);
@@ -2060,8 +2669,8 @@ RT_FUNCTION int ifma_chain(void *work, uint8_t *a_out, uint8_t *points_x, const 
   ifma_start_4(w, 1);
   ifma_move_curve_4(w);
   ifma_push_4(w, 0, 1);
-  ifma_multiply(w, 1, 0, 2);
-  ifma_multiply(w, 2, 1, 2);
+  ifma_multiply_2(w, 1, 0, 2);
+  ifma_multiply_2(w, 2, 1, 2);
   /* isogeny 184 */
   ifma_start_4(w, 2);
   ifma_push_4(w, 0, 2);
@@ -2071,35 +2680,38 @@ RT_FUNCTION int ifma_chain(void *work, uint8_t *a_out, uint8_t *points_x, const 
   /* isogeny 186 */
   ifma_start_4(w, 0);
   ifma_move_curve_4(w);
+}
+
+/* The 4^186-isogeny. */
+IFMA_FUNCTION void ifma_chain(void *work) {
+  ifma_work *w = ifma_enter(work);
+  ifma_walk(w);
   /* The curve joins the points, to share their inversion. */
   ifma_coefficient(&w->point[0], &w->curve);
-  w->running = w->point[0];
+  ifma_copy(&w->running, &w->point[0]);
   w->finite = ifma_solve(&w->inverse, rt_inverse, &w->running, 1);
   for (int i = 0; i >= 0; i--) ifma_divide_out(&w->point[i], &w->inverse, &w->point[i], &w->inverse);
-  rt_require(&w->status, w->finite, RT_ERROR_POINT);
-  if (rt_reveal(&w->status)) return rt_reveal(&w->status);
-  ifma_store(a_out, 0, &w->point[0]);
-  return 0;
+  IFMA_REQUIRE(w->finite, RT_ERROR_POINT);
+  if (rt_all_failed(&w->call)) return;
+  ifma_store(&w->call, w->call.buffers->a_out, 0, &w->point[0], 1);
 }
 
 /* One short step on arbitrary elements, for the self-test. */
-RT_FUNCTION int ifma_rehearse(void *work, uint8_t *results, const uint8_t *seeds) {
-  ifma_work *w = work;
-  w->status = 0;
-  for (int i = 0; i < 3; i++) rt_require(&w->status, ifma_load(&w->point[i], seeds, i), RT_ERROR_ENCODING);
-  rt_require(&w->status, ifma_load(&w->a, seeds, 3), RT_ERROR_ENCODING);
+IFMA_FUNCTION void ifma_rehearse(void *work) {
+  ifma_work *w = ifma_enter(work);
+  for (int i = 0; i < 3; i++) ifma_load(&w->point[i], &w->call, w->call.buffers->seeds, i);
+  ifma_load(&w->a, &w->call, w->call.buffers->seeds, 3);
   ifma_curve_of(&w->curve, &w->a);
-  ifma_multiply(w, 3, 0, 2);
+  ifma_multiply_2(w, 3, 0, 2);
   ifma_start_4(w, 3);
   ifma_move_curve_4(w);
   ifma_push_4(w, 0, 3);
   ifma_coefficient(&w->point[3], &w->curve);
-  w->running = w->point[0];
+  ifma_copy(&w->running, &w->point[0]);
   for (int i = 1; i < 4; i++) ifma_share_denominator(&w->point[i], &w->running, &w->point[i], &w->running);
   w->finite = ifma_solve(&w->inverse, rt_inverse, &w->running, 1);
   for (int i = 3; i >= 0; i--) ifma_divide_out(&w->point[i], &w->inverse, &w->point[i], &w->inverse);
-  for (int i = 0; i < 4; i++) ifma_store(results, i, &w->point[i]);
-  return 0;
+  for (int i = 0; i < 4; i++) ifma_store(&w->call, w->call.buffers->results, i, &w->point[i], 1);
 }
 
 #endif
@@ -2107,11 +2719,16 @@ RT_FUNCTION int ifma_rehearse(void *work, uint8_t *results, const uint8_t *seeds
 /* ======== The avx2 backend ========
  * An element of Fp is 4 coefficients of 7 limbs of 28 bits, in a base g with g^4 = 3 mod p; R = 2^196. */
 #if RT_X86
+#define AVX2_BATCHED 0
+#define AVX2_WAYS 1
+#define AVX2_INSTANCES 1
+#define AVX2_UNITS 1
 #define AVX2_COEFFICIENTS 4
-static const RT_UNUSED int64_t avx2_chunk_scale[28] = {
+#define AVX2_ABSORB avx2_absorb
+static const RT_UNUSED int32_t avx2_chunk_scale[28] = {
   0, 0, 0, 0x5165600, -76963764, -116850568, -43863, -108829083, -125339678, -5202802, -133437411, -35660290,
   0x19c593, -496909, 0xe0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0};
-static const RT_UNUSED int64_t avx2_import_scale[28] = {
+static const RT_UNUSED int32_t avx2_import_scale[28] = {
   0, 0, 0, -41430016, -73497620, -72834488, -8193, 0x36664f6, 0x777e198, 0x9c8d88, 0x6ce5efb, 0x4c9d838, 0x49840ac,
   -413141, 0xdf8f, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0};
 static const RT_UNUSED uint64_t avx2_export_scale[4][12] = {
@@ -2130,13 +2747,18 @@ static const RT_UNUSED uint64_t avx2_export_scale[4][12] = {
 #define AVX2_DIGITS 7 /* quotient digits in a reduction */
 #define AVX2_ZERO_LIMBS 3 /* at the low end of the bases */
 #define AVX2_BASE_LIMBS 4
+#define AVX2_SUMS 31 /* values that avx2_collect works on */
+static const RT_UNUSED int avx2_halves[9][2] = { /* leaves that sum to a leaf */
+  {0, 0}, {0, 0}, {0, 0}, {0, 0}, {0, 1}, {2, 3}, {0, 2}, {1, 3}, {6, 7}};
+static const RT_UNUSED int avx2_collected[4] = { /* where avx2_collect leaves its results */
+  0x11, 0x15, 0x1a, 0x1e};
 #define AVX2_BLOCKS 4
 #define AVX2_LEAF_LIMBS 7
-#define AVX2_REDUCE_BY_COLUMNS 1
-#define AVX2_CUTS_CARRIES 0
+#define AVX2_HALVINGS 0
 #define AVX2_UNROLLED 0 /* each step is one run of code, with no loop */
-static const RT_UNUSED _Alignas(32) int64_t avx2_masks[3][4] = {
-  RT_4_TIMES(0xfffffff), RT_4_TIMES(0x8000000), RT_4_TIMES(1)};
+static const RT_UNUSED _Alignas(32) int64_t avx2_masks[4][4] = { /* a digit, half of one, -1 / p, and p's low limbs */
+  RT_4_TIMES(0xfffffff), RT_4_TIMES(0x8000000), RT_4_TIMES(1), RT_4_TIMES(-1)};
+#define AVX2_CUTS_CARRIES 0
 static const RT_UNUSED _Alignas(32) int64_t avx2_base[16][4] = {
   RT_4_TIMES(0x3eb6200), RT_4_TIMES(0x4ffd25c), RT_4_TIMES(-102916645), RT_4_TIMES(0x111f25), RT_4_TIMES(0x3eb6200),
   RT_4_TIMES(0x4ffd25c), RT_4_TIMES(-102916645), RT_4_TIMES(0x111f25), RT_4_TIMES(0x3eb6200), RT_4_TIMES(0x4ffd25c),
@@ -2162,36 +2784,64 @@ static const RT_UNUSED _Alignas(32) uint64_t avx2_offset[56][4] = {
   RT_4_TIMES(0x7ffffff808000000), RT_4_TIMES(0x7ffffff808000000), RT_4_TIMES(0x7ffffff808000000),
   RT_4_TIMES(0x7ffffff808000000), RT_4_TIMES(0x7ffffff80758c500), RT_4_TIMES(0x7ffffff80f2ab246),
   RT_4_TIMES(0x7ffffff8065b105b), RT_4_TIMES(0xfffffff7fffd257a)};
-#define AVX2_SUMS 31 /* values that avx2_collect works on */
-static const RT_UNUSED int avx2_halves[9][2] = { /* leaves that sum to a leaf */
-  {0, 0}, {0, 0}, {0, 0}, {0, 0}, {0, 1}, {2, 3}, {0, 2}, {1, 3}, {6, 7}};
-static const RT_UNUSED int avx2_collected[4] = { /* where avx2_collect leaves its results */
-  0x11, 0x15, 0x1a, 0x1e};
 
-/* The 256-bit operations of the AVX2 backend. The four lanes are a row's two slots, each (re, im).
- * A limb is the signed low half of its lane, which is all that vpmuldq reads. */
+/* The 256-bit operations of the AVX2 backend. The four lanes are a row's two slots, each (re, im) or in two ways,
+ * or else four instances. A row's limb fits the signed low half of its lane, which is all that vpmuldq reads.
+ * It fills the whole lane, so that a longer sum of limbs is exact until it is carried. */
 typedef int32_t avx2_limb;
 typedef __m256i avx2_vec;
 
 #define AVX2_NEEDS RT_CPU_AVX2
 #define AVX2_FUNCTION __attribute__((__target__("avx2"))) RT_FUNCTION
 #define AVX2_INLINE __attribute__((__target__("avx2"))) RT_INLINE
+#define AVX2_STEP AVX2_FUNCTION
 #define AVX2_PIN(x) RT_OPAQUE("+x", x)
 
 #define avx2_lanes(a, b, c, d) _mm256_setr_epi64x((int64_t)(a), (int64_t)(b), (int64_t)(c), (int64_t)(d))
+#define avx2_splat _mm256_set1_epi64x
 #define avx2_add _mm256_add_epi64
 #define avx2_sub _mm256_sub_epi64
 #define avx2_times _mm256_mul_epi32
+#define AVX2_MAC(sum, x, y) do { sum = avx2_add(sum, avx2_times(x, y)); AVX2_PIN(sum); } while (0)
 
-/* (slot i of x, slot j of y) */
+/* avx2_pick is (slot i of x, slot j of y). avx2_signs multiplies each slot by -1, 0 or 1. */
+#if RT_PARTS == 2
 #define avx2_pick(x, i, y, j) \
   (i == 0 && j == 1 ? _mm256_blend_epi32(x, y, 0xf0) : _mm256_permute2x128_si256(x, y, i | (2 + j) << 4))
+#define avx2_signs(x, first, second) avx2_times(x, avx2_lanes(first, first, second, second))
+#else
+#define avx2_pick(x, i, y, j)                                                                     \
+  (i == j ? i ? _mm256_unpackhi_epi64(x, y) : _mm256_unpacklo_epi64(x, y)                       \
+          : i ? _mm256_alignr_epi8(y, x, 8) : _mm256_blend_epi32(x, y, 0xcc))
+#define avx2_signs(x, first, second) avx2_times(x, avx2_lanes(first, second, first, second))
+#endif
 
-/* Multiplies each slot by -1, 0 or 1. */
-#define avx2_signs(x, first, second) _mm256_sign_epi32(x, avx2_lanes(first, first, second, second))
+/* Way 0 of x and way 1 of y; one way of x in both. */
+#define avx2_alternate(x, y) _mm256_blend_epi32(x, y, 0xf0)
+#define avx2_from_way(x, way) _mm256_permute4x64_epi64(x, way ? 0xee : 0x44)
+
+/* From a byte for each lane, which says where avx2_shuffle takes its limb from. */
+AVX2_INLINE avx2_vec avx2_lane_order(rt_word sources) {
+  const avx2_vec lanes = _mm256_cvtepu8_epi64(_mm_cvtsi32_si128((int)sources));
+  return _mm256_slli_epi64(lanes, 1) | _mm256_slli_epi64(lanes, 33) | avx2_splat(INT64_C(1) << 32);
+}
+#define avx2_shuffle _mm256_permutevar8x32_epi32
 
 /* The high half of each lane, as a limb. */
 #define avx2_upper(x) _mm256_castps_si256(_mm256_movehdup_ps(_mm256_castsi256_ps(x)))
+
+/* From a bit for each lane. */
+AVX2_INLINE avx2_vec avx2_lane_mask(rt_word lanes) {
+  return avx2_sub(avx2_splat(0), _mm256_srlv_epi64(avx2_splat((int64_t)lanes), avx2_lanes(0, 1, 2, 3)) & avx2_splat(1));
+}
+
+#define avx2_choose(mask, x, y) ((y) ^ (((x) ^ (y)) & (mask)))
+
+/* An opaque address keeps a constant in memory, where an instruction reads it for free. */
+AVX2_INLINE const avx2_vec *avx2_constants(const void *table) {
+  RT_OPAQUE("+r", table);
+  return table;
+}
 
 /* Recombines one column of the leaves, which are the first values, as far as this leaf allows. */
 AVX2_INLINE void avx2_collect(avx2_vec *v, int leaf) {
@@ -2235,269 +2885,525 @@ AVX2_INLINE void avx2_collect(avx2_vec *v, int leaf) {
   }
 }
 
-/* Divides columns by 2^(AVX2_RADIX * AVX2_DIGITS), and leaves centred limbs.
- * A low digit of one coefficient, times the base, goes to the coefficient below.
- * AVX2 cannot shift 64 signed bits, so avx2_offset makes each column positive; it also centres the result. */
+/* Rows of signed limbs, and the factors made from them: a factor holds the operands of Karatsuba's leaves.
+ * In Fp2 it carries a second limb in the high half of each lane, so one addition sums both. */
 #define AVX2_M AVX2_COEFFICIENT_LIMBS
-#define AVX2_COLUMNS (AVX2_DIGITS + AVX2_M)
-#define AVX2_LEAF_COLUMNS (2 * AVX2_LEAF_LIMBS)
-#define AVX2_POSITIONAL_LEAVES (AVX2_COEFFICIENTS == 1 && AVX2_LEAVES > 1)
+#define AVX2_PIECES (AVX2_BATCHED ? RT_PARTS : 1) /* the vectors that one limb of a step's operand or result takes */
 
 #if AVX2_UNROLLED
 #define AVX2_LEAF_LOOP RT_UNROLL
-#define AVX2_REDUCE AVX2_INLINE
+#define AVX2_STAGE AVX2_INLINE
 #else
 #define AVX2_LEAF_LOOP RT_ROLL
-#define AVX2_REDUCE AVX2_FUNCTION
+#define AVX2_STAGE AVX2_FUNCTION
 #endif
 
-#define AVX2_EACH_LIMB(j) AVX2_LEAF_LOOP for (int j = 0; j < AVX2_LIMBS; j++)
+#define AVX2_EACH_LIMB(j) AVX2_LEAF_LOOP for (int j = 0; j < AVX2_PIECES * AVX2_LIMBS; j++)
 
-typedef struct { avx2_vec limb[AVX2_LIMBS]; } avx2_row;
-typedef struct { avx2_vec leaf[AVX2_LEAVES][AVX2_LEAF_COLUMNS]; } avx2_leaves;
-
-/* An opaque address keeps a constant in memory, where an instruction reads it for free. */
-AVX2_INLINE const avx2_vec *avx2_constants(const void *table) {
-  RT_OPAQUE("+r", table);
-  return table;
-}
-
-#define AVX2_MAC(sum, x, y) do { sum = avx2_add(sum, avx2_times(x, y)); AVX2_PIN(sum); } while (0)
-
-/* Takes the low digit, or the quotient digit, out of a finished column, which becomes the carry. */
-AVX2_INLINE avx2_vec avx2_take_digit(avx2_vec *column, const avx2_vec *base, const avx2_vec *masks, int quotient) {
-  const int scaled = quotient && !AVX2_ZERO_LIMBS;
-  const avx2_vec digit = (scaled ? avx2_times(*column, masks[2]) : *column) & masks[0];
-  if (scaled) AVX2_MAC(*column, digit, base[0]);
-  *column = _mm256_srli_epi64(*column, AVX2_RADIX);
-  return digit;
-}
-
-/* Overlaps the leaves' products into the columns of one long number. */
-AVX2_INLINE const avx2_vec *avx2_overlap(avx2_vec *columns, const avx2_leaves *t) {
-#if AVX2_POSITIONAL_LEAVES
-  AVX2_LEAF_LOOP for (int j = 0; j < AVX2_LEAF_LIMBS; j++) {
-    avx2_vec v[AVX2_SUMS];
-    RT_UNROLL for (int l = 0; l < AVX2_LEAVES; l++) {
-      v[2 * l] = t->leaf[l][j], v[2 * l + 1] = t->leaf[l][AVX2_LEAF_LIMBS + j];
-      avx2_collect(v, l);
-    }
-    RT_UNROLL for (int i = 0; i < 2 * AVX2_BLOCKS; i++) columns[i * AVX2_LEAF_LIMBS + j] = v[avx2_collected[i]];
-  }
-  return columns;
+/* What a step works on: a whole row, or in a batch one slot. */
+typedef struct { avx2_vec limb[AVX2_PIECES * AVX2_LIMBS]; } avx2_slot;
+#if AVX2_BATCHED
+typedef struct { avx2_slot slot[2]; } avx2_row;
 #else
-  (void)columns;
-  return t->leaf[0];
+typedef avx2_slot avx2_row;
 #endif
-}
-
-#if AVX2_REDUCE_BY_COLUMNS
-/* A long chain of carries is cut in the middle of each half, so that its parts run side by side.
- * The carry from before a cut joins the two digits after it. */
-#define AVX2_CUT(j) (AVX2_CUTS_CARRIES && ((j) == AVX2_DIGITS / 2 || (j) == AVX2_DIGITS + AVX2_M / 2))
-
-/* Short bases: finish one column of every coefficient at a time, with the sums in registers. */
-AVX2_REDUCE void avx2_reduce(avx2_row *r, const avx2_leaves *t) {
-  const avx2_vec *base = avx2_constants(avx2_base), *offset = avx2_constants(avx2_offset), *masks = avx2_constants(avx2_masks);
-  avx2_vec overlapped[2 * AVX2_M], digits[AVX2_COEFFICIENTS * AVX2_DIGITS], carry[AVX2_COEFFICIENTS], held[AVX2_BASE_LIMBS], late[AVX2_COEFFICIENTS];
-  avx2_vec *digit = digits;
-  const avx2_vec *columns = avx2_overlap(overlapped, t);
-  if (AVX2_BASE_LIMBS > 1) RT_OPAQUE("+r", digit);
-  RT_UNROLL for (int k = 0; k < AVX2_BASE_LIMBS; k++) {
-    held[k] = base[k];
-    if (k < 8 - AVX2_COEFFICIENTS) AVX2_PIN(held[k]);
-  }
-  RT_UNROLL for (int j = 0; j < AVX2_COLUMNS; j++) {
-    avx2_vec product[AVX2_COEFFICIENTS];
-    if (j < 2 * AVX2_M - 1) {
-#if AVX2_COEFFICIENTS > 1
-      avx2_vec v[AVX2_SUMS];
-      RT_UNROLL for (int l = 0; l < AVX2_LEAVES; l++) v[l] = columns[l * AVX2_LEAF_COLUMNS + j], avx2_collect(v, l);
-      RT_UNROLL for (int i = 0; i < AVX2_COEFFICIENTS; i++) product[i] = v[avx2_collected[i]];
-#else
-      product[0] = columns[j];
-#endif
-    }
-    RT_UNROLL for (int i = 0; i < AVX2_COEFFICIENTS; i++) {
-      product[i] = j < 2 * AVX2_M - 1 ? avx2_add(product[i], offset[i * AVX2_COLUMNS + j]) : offset[i * AVX2_COLUMNS + j];
-      AVX2_PIN(product[i]);
-    }
-    RT_UNROLL for (int i = 0; i < AVX2_COEFFICIENTS; i++) {
-      const int own = i > 0 && i == AVX2_COEFFICIENTS - 1;
-      avx2_vec sum = product[i];
-      RT_UNROLL for (int k = AVX2_BASE_LIMBS - 1; k >= 0; k--) {
-        const int d = j - AVX2_ZERO_LIMBS - k;
-        if (d >= 0 && d < j && d < AVX2_DIGITS)
-          AVX2_MAC(sum, digit[(i + 1) % AVX2_COEFFICIENTS * AVX2_DIGITS + d], own || k >= 8 - AVX2_COEFFICIENTS ? base[own * i * AVX2_BASE_LIMBS + k] : held[k]);
-      }
-      if (AVX2_CUT(j)) late[i] = carry[i];
-      carry[i] = j && !AVX2_CUT(j) ? avx2_add(sum, carry[i]) : sum;
-      avx2_vec low = carry[i];
-      if (j < AVX2_COLUMNS - 1) low = avx2_take_digit(&carry[i], base, masks, j < AVX2_DIGITS);
-      if (AVX2_CUT(j)) late[i] = avx2_add(late[i], low), low = avx2_take_digit(&late[i], base, masks, 0);
-      if (AVX2_CUT(j - 1)) low = avx2_add(low, late[i]);
-      if (j < AVX2_DIGITS) digit[i * AVX2_DIGITS + j] = low;
-      else r->limb[i * AVX2_M + j - AVX2_DIGITS] = j < AVX2_COLUMNS - 1 ? avx2_sub(low, masks[1]) : low;
-    }
-    if (AVX2_BASE_LIMBS > 1) RT_FENCE();
-  }
-}
-
-#else
-#define AVX2_GROUP 4
-
-/* Takes `count` digits from t, and adds their rows together so that each column is loaded once. */
-AVX2_INLINE void avx2_reduce_rows(avx2_vec *t, avx2_vec *carry, int count) {
-  const avx2_vec *base = avx2_constants(avx2_base), *masks = avx2_constants(avx2_masks);
-  avx2_vec digit[AVX2_GROUP];
-  RT_UNROLL for (int j = 0; j < AVX2_GROUP + AVX2_ZERO_LIMBS + AVX2_BASE_LIMBS - 1; j++) {
-    if (j >= count + AVX2_ZERO_LIMBS + AVX2_BASE_LIMBS - 1) continue;
-    avx2_vec sum = t[j];
-    RT_UNROLL for (int d = 0; d < AVX2_GROUP; d++) {
-      const int k = j - AVX2_ZERO_LIMBS - d;
-      if (d < count && d < j && k >= 0 && k < AVX2_BASE_LIMBS) AVX2_MAC(sum, digit[d], base[k]);
-    }
-    if (j < count) *carry = avx2_add(sum, *carry), digit[j] = avx2_take_digit(carry, base, masks, 1);
-    else t[j] = sum;
-  }
-}
-
-/* Long bases, which only a single coefficient has: a loop over groups of digits. */
-AVX2_REDUCE void avx2_reduce(avx2_row *r, const avx2_leaves *leaves) {
-  const avx2_vec *offset = avx2_constants(avx2_offset), *masks = avx2_constants(avx2_masks);
-  avx2_vec t[AVX2_COLUMNS], carry = _mm256_setzero_si256();
-  const avx2_vec *columns = avx2_overlap(t, leaves);
-  RT_UNROLL for (int j = 0; j < AVX2_COLUMNS; j++) t[j] = j < 2 * AVX2_M - 1 ? avx2_add(columns[j], offset[j]) : offset[j];
-  RT_ROLL for (int d = 0; d + AVX2_GROUP <= AVX2_DIGITS; d += AVX2_GROUP) avx2_reduce_rows(t + d, &carry, AVX2_GROUP);
-  if (AVX2_DIGITS % AVX2_GROUP) avx2_reduce_rows(t + AVX2_DIGITS / AVX2_GROUP * AVX2_GROUP, &carry, AVX2_DIGITS % AVX2_GROUP);
-  RT_UNROLL for (int j = 0; j < AVX2_M; j++) {
-    carry = avx2_add(carry, t[AVX2_DIGITS + j]);
-    r->limb[j] = j < AVX2_M - 1 ? avx2_sub(avx2_take_digit(&carry, NULL, masks, 0), masks[1]) : carry;
-  }
-}
-#endif
-
-/* Field steps on signed limbs. Karatsuba's sums wrap in 64 bits, so only the true columns must fit.
- * A factor carries a second limb in the high half of each lane, so one addition sums both. */
 typedef struct { avx2_vec leaf[AVX2_LEAVES][AVX2_LEAF_LIMBS]; } avx2_factor;
 
+/* In a batch every form is re, and above it im. */
 enum avx2_form {
   AVX2_LEFT,  /* (re, re), and above them (-im, im) */
   AVX2_RIGHT, /* (re, im), and above them (im, re) */
   AVX2_SQUARE /* (re + im, 2 re), and above them (re - im, im) */
 };
 
-AVX2_INLINE avx2_vec avx2_lay(avx2_vec x, enum avx2_form form) {
-  const avx2_vec flip_second = _mm256_setr_epi32(1, -1, 1, 1, 1, -1, 1, 1);
+AVX2_INLINE avx2_vec avx2_lay(const avx2_vec *pieces, enum avx2_form form) {
+  const avx2_vec x = pieces[0], flip_second = _mm256_setr_epi32(1, -1, 1, 1, 1, -1, 1, 1);
   const avx2_vec square_signs = _mm256_setr_epi32(1, -1, 1, 0, 1, -1, 1, 0);
+  if (RT_PARTS == 1) return x;
+  if (AVX2_BATCHED) return _mm256_blend_epi32(x, _mm256_shuffle_epi32(pieces[AVX2_PIECES - 1], 0xa0), 0xaa);
   if (form == AVX2_LEFT) return _mm256_sign_epi32(_mm256_shuffle_epi32(x, 0x88), flip_second);
   if (form == AVX2_RIGHT) return _mm256_shuffle_epi32(x, 0x28);
   return _mm256_add_epi32(_mm256_shuffle_epi32(x, 0x80), _mm256_sign_epi32(_mm256_shuffle_epi32(x, 0x0a), square_signs));
 }
 
-AVX2_INLINE void avx2_spread(avx2_factor *f, int at, avx2_vec *x) {
+/* Stores limb `at` of each leaf, given those of the blocks. */
+AVX2_INLINE void avx2_spread(avx2_factor *f, int at, avx2_vec *x, int from) {
   RT_UNROLL for (int l = 0; l < AVX2_LEAVES; l++) {
     if (l >= AVX2_BLOCKS) x[l] = _mm256_add_epi32(x[avx2_halves[l][0]], x[avx2_halves[l][1]]);
-    f->leaf[l][at] = x[l];
+    if (RT_PARTS == 1) AVX2_PIN(x[l]); /* or gcc copies with slow string instructions */
+    if (l >= from) f->leaf[l][at] = x[l];
   }
 }
 
-/* Centres limb j, unless it is a coefficient's top one, and adds what the limb below it carried. */
-AVX2_INLINE avx2_vec avx2_carry(avx2_vec x, avx2_vec *carry, int j) {
+/* Many leaves would make every kernel long. Then a kernel makes the blocks as one run, and a function the rest. */
+#define AVX2_RUNS (AVX2_COEFFICIENTS == 1 && AVX2_LEAVES > 9 ? 1 : AVX2_BLOCKS)
+#define AVX2_RUN_LIMBS (AVX2_BLOCKS / AVX2_RUNS * AVX2_LEAF_LIMBS)
+
+AVX2_FUNCTION void avx2_spread_blocks(avx2_factor *f) {
+  RT_ROLL for (int at = 0; at < AVX2_LEAF_LIMBS; at++) {
+    avx2_vec x[AVX2_LEAVES];
+    RT_UNROLL for (int l = 0; l < AVX2_BLOCKS; l++) x[l] = f->leaf[l][at];
+    avx2_spread(f, at, x, AVX2_BLOCKS);
+  }
+}
+
+AVX2_INLINE void avx2_put_limbs(avx2_factor *f, int at, avx2_vec *x) {
+  if (AVX2_RUNS == AVX2_BLOCKS) {
+    avx2_spread(f, at, x, 0);
+  } else {
+    AVX2_PIN(x[0]);
+    ((avx2_vec *)(void *)f)[at] = x[0];
+  }
+}
+
+/* Centres a limb, unless it is a coefficient's top one, and adds what the limb below it carried.
+ * Only the low half of the result is right. */
+AVX2_INLINE avx2_vec avx2_carry(avx2_vec x, avx2_vec *carry, int top) {
   const avx2_vec below = *carry;
-  if (j % AVX2_M == AVX2_M - 1) return avx2_add(x, below);
-  *carry = _mm256_srai_epi32(avx2_add(x, avx2_constants(avx2_masks)[1]), AVX2_RADIX);
+  if (top) return avx2_add(x, below);
+  *carry = _mm256_srli_epi64(avx2_add(x, avx2_constants(avx2_masks)[1]), AVX2_RADIX);
   return avx2_add(avx2_sub(x, _mm256_slli_epi32(*carry, AVX2_RADIX)), below);
 }
 
-/* Makes f the factor whose limb j is the expression `limb_j`, carried first if `carried`. */
-#define AVX2_FACTOR(f, form, carried, limb_j)                                      \
-  do {                                                                           \
-    avx2_vec blocks[AVX2_LEAVES], carries[AVX2_BLOCKS];                                \
-    RT_UNROLL for (int block = 0; block < AVX2_BLOCKS; block++) {                  \
-      const int j = block * AVX2_LEAF_LIMBS - 1;                                   \
-      carries[block] = _mm256_setzero_si256();                                   \
-      if (carried && AVX2_COEFFICIENTS == 1 && block) avx2_carry(limb_j, &carries[block], j); \
-    }                                                                            \
-    AVX2_LEAF_LOOP for (int at = 0; at < AVX2_LEAF_LIMBS; at++) {                    \
-      RT_UNROLL for (int block = 0; block < AVX2_BLOCKS; block++) {                \
-        const int j = block * AVX2_LEAF_LIMBS + at;                                \
-        const avx2_vec x = limb_j;                                                 \
-        blocks[block] = avx2_lay(carried ? avx2_carry(x, &carries[block], j) : x, form); \
-      }                                                                          \
-      avx2_spread(&f, at, blocks);                                                 \
-    }                                                                            \
+/* Makes f the factor whose limb j is the expression `limb_j`, carried first if `carried`. Zeros fill the last block. */
+#define AVX2_FACTOR(f, form, carried, limb_j)                                                       \
+  do {                                                                                            \
+    avx2_vec runs_[AVX2_LEAVES], carries_[AVX2_RUNS * AVX2_PIECES], x_[AVX2_PIECES];                        \
+    RT_UNROLL for (int k_ = 0; k_ < AVX2_RUNS * AVX2_PIECES; k_++) {                                  \
+      const int j = k_ % AVX2_PIECES * AVX2_LIMBS + k_ / AVX2_PIECES * AVX2_RUN_LIMBS - 1;                \
+      carries_[k_] = _mm256_setzero_si256();                                                      \
+      if (carried && AVX2_COEFFICIENTS == 1 && k_ >= AVX2_PIECES) avx2_carry(limb_j, &carries_[k_], 0); \
+    }                                                                                             \
+    AVX2_LEAF_LOOP for (int at_ = 0; at_ < AVX2_RUN_LIMBS; at_++) {                                   \
+      RT_UNROLL for (int k_ = 0; k_ < AVX2_RUNS * AVX2_PIECES; k_++) {                                \
+        const int run_ = k_ / AVX2_PIECES, piece_ = k_ % AVX2_PIECES, last_ = run_ == AVX2_RUNS - 1;    \
+        const int j = piece_ * AVX2_LIMBS + run_ * AVX2_RUN_LIMBS + at_;                              \
+        const int limbs_ = last_ ? AVX2_LIMBS - run_ * AVX2_RUN_LIMBS : AVX2_RUN_LIMBS;                 \
+        const int top_ = (last_ || AVX2_COEFFICIENTS > 1) && at_ == limbs_ - 1;                     \
+        x_[piece_] = _mm256_setzero_si256();                                                      \
+        if (at_ < limbs_) x_[piece_] = carried ? avx2_carry(limb_j, &carries_[k_], top_) : limb_j;  \
+        if (piece_ == AVX2_PIECES - 1) runs_[run_] = avx2_lay(x_, form);                              \
+      }                                                                                           \
+      avx2_put_limbs(&f, at_, runs_);                                                               \
+    }                                                                                             \
+    if (AVX2_RUNS < AVX2_BLOCKS) avx2_spread_blocks(&f);                                                \
   } while (0)
 
-enum avx2_pass { AVX2_LOWER_BY_UPPER, AVX2_LOWER_BY_LOWER, AVX2_ADD_UPPER_BY_UPPER };
+/* The products of Karatsuba's leaves. Sums wrap in 64 bits, so only the true columns must fit.
+ * A leaf is a run of code for AVX2_SHORT_LIMBS limbs, or is halved AVX2_HALVINGS times to get there. */
+#define AVX2_SHORT_LIMBS (AVX2_LEAF_LIMBS >> AVX2_HALVINGS)
+#define AVX2_LEAF_COLUMNS (2 * AVX2_LEAF_LIMBS)
+#define AVX2_POSITIONAL_LEAVES (AVX2_COEFFICIENTS == 1 && AVX2_LEAVES > 1)
 
-/* t = a * b, perhaps plus `addend`, column by column. */
-AVX2_INLINE void avx2_leaf(avx2_vec *t, const avx2_vec *addend, enum avx2_pass pass, const avx2_vec *a, const avx2_vec *b) {
-  avx2_vec x[AVX2_LEAF_LIMBS], y[AVX2_LEAF_LIMBS];
-  RT_UNROLL for (int j = 0; j < AVX2_LEAF_COLUMNS - 1; j++) {
-    if (j < AVX2_LEAF_LIMBS) {
-      x[j] = pass == AVX2_ADD_UPPER_BY_UPPER ? avx2_upper(a[j]) : a[j];
-      y[j] = pass == AVX2_LOWER_BY_LOWER ? b[j] : avx2_upper(b[j]);
-      if (AVX2_LEAF_LIMBS < 8) AVX2_PIN(x[j]); /* longer leaves read one factor from memory */
+/* Column j of piece k is at AVX2_PIECES * j + k. */
+typedef struct { avx2_vec leaf[AVX2_LEAVES][AVX2_PIECES * AVX2_LEAF_COLUMNS]; } avx2_leaves;
+
+/* What a pass takes from the two halves of each lane. */
+enum avx2_halves_as { AVX2_LOWER, AVX2_UPPER, AVX2_PLUS, AVX2_MINUS, AVX2_TWICE_LOWER };
+
+AVX2_INLINE avx2_vec avx2_halves_as(enum avx2_halves_as how, const avx2_vec *x) {
+  if (how == AVX2_LOWER) return *x;
+  if (how == AVX2_TWICE_LOWER) return avx2_add(*x, *x);
+  const avx2_vec upper = avx2_upper(*x);
+  return how == AVX2_UPPER ? upper : how == AVX2_PLUS ? avx2_add(*x, upper) : avx2_sub(*x, upper);
+}
+
+/* t = start + a * b, or minus for a `sign` of -1, or a * b alone for 0. Column by column. */
+AVX2_INLINE void avx2_pass(avx2_vec *t, const avx2_vec *start, int sign, enum avx2_halves_as a_as, const avx2_vec *a,
+                       enum avx2_halves_as b_as, const avx2_vec *b) {
+  avx2_vec x[AVX2_SHORT_LIMBS], y[AVX2_SHORT_LIMBS];
+  RT_UNROLL for (int j = 0; j < 2 * AVX2_SHORT_LIMBS - 1; j++) {
+    if (j < AVX2_SHORT_LIMBS) {
+      x[j] = avx2_halves_as(a_as, a + j), y[j] = avx2_halves_as(b_as, b + j);
+      if (AVX2_SHORT_LIMBS < 8) AVX2_PIN(x[j]); /* longer leaves read one factor from memory */
       AVX2_PIN(y[j]);
     }
-    const int first = j < AVX2_LEAF_LIMBS ? 0 : j - AVX2_LEAF_LIMBS + 1;
+    const int first = j < AVX2_SHORT_LIMBS ? 0 : j - AVX2_SHORT_LIMBS + 1;
     avx2_vec sum = avx2_times(x[first], y[j - first]);
-    if (pass == AVX2_ADD_UPPER_BY_UPPER) sum = avx2_add(sum, addend[j]);
+    if (sign > 0) sum = avx2_add(sum, start[AVX2_PIECES * j]);
     AVX2_PIN(sum);
-    RT_UNROLL for (int i = 1; i < AVX2_LEAF_LIMBS; i++)
+    RT_UNROLL for (int i = 1; i < AVX2_SHORT_LIMBS; i++)
       if (i > first && i <= j) AVX2_MAC(sum, x[i], y[j - i]);
+    t[AVX2_PIECES * j] = sign < 0 ? avx2_sub(start[AVX2_PIECES * j], sum) : sum;
+  }
+}
+
+/* t = a^2, with each mixed product taken once. */
+AVX2_INLINE void avx2_square_pass(avx2_vec *t, const avx2_vec *a) {
+  avx2_vec x[AVX2_SHORT_LIMBS];
+  RT_UNROLL for (int j = 0; j < 2 * AVX2_SHORT_LIMBS - 1; j++) {
+    if (j < AVX2_SHORT_LIMBS) {
+      x[j] = a[j];
+      AVX2_PIN(x[j]);
+    }
+    const int first = j < AVX2_SHORT_LIMBS ? 0 : j - AVX2_SHORT_LIMBS + 1;
+    avx2_vec sum = avx2_times(x[first], x[j - first]);
+    RT_UNROLL for (int i = 1; i < AVX2_SHORT_LIMBS; i++)
+      if (i > first && 2 * i < j) AVX2_MAC(sum, x[i], x[j - i]);
+    if (2 * first < j) sum = avx2_add(sum, sum);
+    if (2 * first < j && j % 2 == 0) AVX2_MAC(sum, x[j / 2], x[j / 2]);
     t[j] = sum;
   }
-  if (AVX2_POSITIONAL_LEAVES && pass != AVX2_LOWER_BY_LOWER) t[AVX2_LEAF_COLUMNS - 1] = _mm256_setzero_si256();
 }
 
-/* r = a^2 in both slots. */
-AVX2_FUNCTION void avx2_sqr(avx2_row *r, const avx2_factor *a) {
-  avx2_leaves t;
-  AVX2_LEAF_LOOP for (int l = 0; l < AVX2_LEAVES; l++) avx2_leaf(t.leaf[l], NULL, AVX2_LOWER_BY_UPPER, a->leaf[l], a->leaf[l]);
-  avx2_reduce(r, &t);
-}
-
-/* r = a * b in both slots. */
-AVX2_FUNCTION void avx2_mul(avx2_row *r, const avx2_factor *a, const avx2_factor *b) {
-  avx2_leaves t;
-  AVX2_LEAF_LOOP for (int l = 0; l < AVX2_LEAVES; l++) {
-    avx2_vec in_registers[AVX2_LEAF_COLUMNS], *lower = AVX2_LEAF_LIMBS <= 5 ? in_registers : t.leaf[l];
-    avx2_leaf(lower, NULL, AVX2_LOWER_BY_LOWER, a->leaf[l], b->leaf[l]);
+/* t = a * b, or a^2. If it `adds`, which needs one piece, t += a * b. */
+AVX2_INLINE void avx2_short_leaf(avx2_vec *t, const avx2_vec *a, const avx2_vec *b, int square, int adds) {
+  avx2_vec in_registers[AVX2_PIECES * 2 * AVX2_SHORT_LIMBS];
+  avx2_vec *first = AVX2_SHORT_LIMBS <= (AVX2_BATCHED ? 3 : 5) ? in_registers : t + AVX2_PIECES - 1;
+  if (RT_PARTS == 1) {
+    if (square) avx2_square_pass(t, a);
+    else avx2_pass(t, t, adds, AVX2_LOWER, a, AVX2_LOWER, b);
+  } else if (!AVX2_BATCHED && square) {
+    avx2_pass(t, t, 0, AVX2_LOWER, a, AVX2_UPPER, a);
+  } else if (!AVX2_BATCHED) {
+    avx2_pass(first, t, adds, AVX2_LOWER, a, AVX2_LOWER, b);
     RT_FENCE(); /* the upper halves are free when they are loaded afresh */
-    avx2_leaf(t.leaf[l], lower, AVX2_ADD_UPPER_BY_UPPER, a->leaf[l], b->leaf[l]);
+    avx2_pass(t, first, 1, AVX2_UPPER, a, AVX2_UPPER, b);
+  } else if (square) {
+    avx2_pass(t, t, 0, AVX2_PLUS, a, AVX2_MINUS, a);
+    RT_FENCE();
+    avx2_pass(t + 1, t, 0, AVX2_TWICE_LOWER, a, AVX2_UPPER, a);
+  } else { /* (a + bi)(c + di) = (a + b) c (1 + i) - b (c + d) - a (c - d) i */
+    avx2_pass(first, t, 0, AVX2_PLUS, a, AVX2_LOWER, b);
+    RT_FENCE();
+    avx2_pass(t, first, -1, AVX2_UPPER, a, AVX2_PLUS, b);
+    RT_FENCE();
+    avx2_pass(t + 1, first, -1, AVX2_LOWER, a, AVX2_MINUS, b);
   }
-  avx2_reduce(r, &t);
+  if (AVX2_COEFFICIENTS == 1 && !adds)
+    for (int k = 1; k <= AVX2_PIECES; k++) t[AVX2_PIECES * 2 * AVX2_SHORT_LIMBS - k] = _mm256_setzero_si256();
 }
 
-/* Moves integers in and out of a vector backend's rows. */
+#if AVX2_HALVINGS
+/* t = a * b. A square ignores b. */
+typedef void avx2_multiplier(avx2_vec *t, const avx2_vec *a, const avx2_vec *b);
+
+AVX2_FUNCTION void avx2_long_product_0(avx2_vec *t, const avx2_vec *a, const avx2_vec *b) { avx2_short_leaf(t, a, b, 0, 0); }
+AVX2_FUNCTION void avx2_long_square_0(avx2_vec *t, const avx2_vec *a, const avx2_vec *b) { avx2_short_leaf(t, a, b, 1, 0); }
+
+/* From three products of h limbs. Going depth first keeps the frames small. */
+AVX2_INLINE void avx2_by_halves(avx2_vec *t, const avx2_vec *a, const avx2_vec *b, int h, avx2_multiplier *half, int square, avx2_vec *middle) {
+  const int n = AVX2_PIECES * h;
+  avx2_vec *x = t + 2 * n, *y = t + 3 * n; /* the high product comes last */
+  _Pragma("GCC unroll 4") for (int j = 0; j < h; j++) {
+    x[j] = _mm256_sub_epi32(a[j], a[h + j]);
+    if (!square) y[j] = _mm256_sub_epi32(b[j], b[h + j]);
+  }
+  half(t, a, b), half(middle, x, square ? x : y), half(t + 2 * n, a + h, b + h);
+  _Pragma("GCC unroll 2") for (int j = 0; j < n; j++) {
+    const avx2_vec both = avx2_add(t[n + j], t[2 * n + j]);
+    t[n + j] = avx2_add(both, avx2_sub(t[j], middle[j]));
+    t[2 * n + j] = avx2_add(both, avx2_sub(t[3 * n + j], middle[n + j]));
+  }
+}
+
+#define AVX2_DOUBLE_LENGTH(name, square, level, below)                             \
+  AVX2_FUNCTION void name##level(avx2_vec *t, const avx2_vec *a, const avx2_vec *b) {    \
+    avx2_vec middle[AVX2_PIECES * AVX2_SHORT_LIMBS << level];                          \
+    avx2_by_halves(t, a, b, AVX2_SHORT_LIMBS << below, name##below, square, middle); \
+  }
+#define AVX2_LEVEL(level, below) AVX2_DOUBLE_LENGTH(avx2_long_product_, 0, level, below) AVX2_DOUBLE_LENGTH(avx2_long_square_, 1, level, below)
+AVX2_LEVEL(1, 0) AVX2_LEVEL(2, 1) AVX2_LEVEL(3, 2) AVX2_LEVEL(4, 3) AVX2_LEVEL(5, 4)
+#endif
+
+/* Like avx2_short_leaf, for a whole leaf. */
+AVX2_INLINE void avx2_whole_leaf(avx2_vec *t, const avx2_vec *a, const avx2_vec *b, int square, int adds) {
+  avx2_vec term[AVX2_PIECES * AVX2_LEAF_COLUMNS];
+  const int apart = adds && (AVX2_HALVINGS || AVX2_PIECES > 1);
+#if AVX2_HALVINGS
+  (square ? RT_WIDEST(avx2_long_square_, AVX2_HALVINGS) : RT_WIDEST(avx2_long_product_, AVX2_HALVINGS))(apart ? term : t, a, b);
+#else
+  avx2_short_leaf(apart ? term : t, a, b, square, adds && !apart);
+#endif
+  if (apart) for (int j = 0; j < AVX2_PIECES * (AVX2_LEAF_COLUMNS - 1); j++) t[j] = avx2_add(t[j], term[j]);
+}
+
+AVX2_INLINE void avx2_all_leaves(avx2_leaves *t, const avx2_factor *a, const avx2_factor *b, int square, int adds) {
+  AVX2_LEAF_LOOP for (int l = 0; l < AVX2_LEAVES; l++) avx2_whole_leaf(t->leaf[l], a->leaf[l], b->leaf[l], square, adds);
+}
+
+/* Column j of each coefficient of a product. With one coefficient, columns j + i * AVX2_LEAF_LIMBS for every i. */
+#define AVX2_COLLECTED ((int)(sizeof avx2_collected / sizeof *avx2_collected))
+AVX2_INLINE void avx2_collect_column(avx2_vec *columns, const avx2_leaves *t, int piece, int j) {
+  avx2_vec v[AVX2_SUMS];
+  RT_UNROLL for (int l = 0; l < AVX2_LEAVES; l++) {
+    const avx2_vec *leaf = t->leaf[l] + piece;
+    if (AVX2_POSITIONAL_LEAVES) v[2 * l] = leaf[AVX2_PIECES * j], v[2 * l + 1] = leaf[AVX2_PIECES * (AVX2_LEAF_LIMBS + j)];
+    else v[l] = leaf[AVX2_PIECES * j];
+    avx2_collect(v, l);
+  }
+  RT_UNROLL for (int i = 0; i < AVX2_COLLECTED; i++) columns[i] = v[avx2_collected[i]];
+}
+
+/* A reduction's columns for each coefficient. Those past a product's own are zero. */
+#define AVX2_COLUMNS (AVX2_DIGITS + AVX2_M)
+
+/* columns = start + the leaves' product. Either has AVX2_COLUMNS for each coefficient, and they may be the same.
+ * With a `step` of 0, start[0] stands for all of its columns. */
+AVX2_INLINE void avx2_add_columns(avx2_vec *columns, const avx2_vec *start, int step, const avx2_leaves *t, int piece) {
+  AVX2_LEAF_LOOP for (int j = 0; j < (AVX2_POSITIONAL_LEAVES ? AVX2_LEAF_LIMBS : 2 * AVX2_M - 1); j++) {
+    avx2_vec collected[AVX2_COLLECTED];
+    avx2_collect_column(collected, t, piece, j);
+    RT_UNROLL for (int i = 0; i < AVX2_COLLECTED; i++) {
+      const int first = i * (AVX2_POSITIONAL_LEAVES ? AVX2_LEAF_LIMBS : AVX2_COLUMNS);
+      if (!AVX2_POSITIONAL_LEAVES || first + AVX2_LEAF_LIMBS <= AVX2_COLUMNS || first + j < AVX2_COLUMNS)
+        columns[first + j] = avx2_add(collected[i], start[step * (first + j)]);
+    }
+  }
+  for (int i = 0; i < AVX2_COEFFICIENTS; i++)
+    for (int j = AVX2_POSITIONAL_LEAVES ? AVX2_BLOCKS * AVX2_LEAF_COLUMNS : 2 * AVX2_M - 1; j < AVX2_COLUMNS; j++)
+      columns[i * AVX2_COLUMNS + j] = start[step * (i * AVX2_COLUMNS + j)];
+}
+
+/* Takes the low digit out of a finished column, which becomes the carry.
+ * AVX2 cannot shift 64 signed bits, so avx2_offset has made the column positive. */
+AVX2_INLINE avx2_vec avx2_take_digit(avx2_vec *column, const avx2_vec *masks) {
+  const avx2_vec digit = *column & masks[0];
+  *column = _mm256_srli_epi64(*column, AVX2_RADIX);
+  return digit;
+}
+
+/* Likewise, but takes the digit whose multiple of p's lowest limb clears the column's own. */
+AVX2_INLINE avx2_vec avx2_take_quotient(avx2_vec *column, const avx2_vec *masks, int centred) {
+  const avx2_vec scaled = avx2_times(*column, masks[2]);
+  avx2_vec digit = scaled & masks[0];
+  if (centred) digit = _mm256_srai_epi32(_mm256_slli_epi32(scaled, 32 - AVX2_RADIX), 32 - AVX2_RADIX);
+  AVX2_MAC(*column, digit, masks[3]);
+  *column = _mm256_srli_epi64(*column, AVX2_RADIX);
+  return digit;
+}
+
+/* Reduction by short bases: it finishes one column of every coefficient at a time, with the sums in registers.
+ * A low digit of one coefficient, times the base, goes to the coefficient below. */
+
+/* A long chain of carries is cut in the middle of each half, so that its parts run side by side.
+ * The carry from before a cut joins the two digits after it. */
+#define AVX2_CUT(j) (AVX2_CUTS_CARRIES && ((j) == AVX2_DIGITS / 2 || (j) == AVX2_DIGITS + AVX2_M / 2))
+
+/* Base limbs that stay in registers. Karatsuba's sums of many coefficients need those themselves. */
+#define AVX2_SPARE_REGISTERS (AVX2_COEFFICIENTS < 4 ? 8 - AVX2_COEFFICIENTS : 0)
+#define AVX2_HELD_LIMBS (AVX2_BASE_LIMBS < AVX2_SPARE_REGISTERS ? AVX2_BASE_LIMBS : AVX2_SPARE_REGISTERS)
+
+/* r = (offset + the leaves' product) / 2^(AVX2_RADIX * AVX2_DIGITS), in limbs that the offset centres. */
+AVX2_STAGE void avx2_reduce(avx2_vec *r, const avx2_leaves *t, int piece, const avx2_vec *offset) {
+  const avx2_vec *base = avx2_constants(avx2_base), *table = avx2_constants(avx2_masks);
+  avx2_vec overlapped[AVX2_COLUMNS], digits[AVX2_COEFFICIENTS * AVX2_DIGITS], carry[AVX2_COEFFICIENTS], late[AVX2_COEFFICIENTS];
+  avx2_vec *digit = digits, masks[4] = {table[0], table[1], table[2], table[3]}, held[AVX2_BASE_LIMBS];
+  if (AVX2_POSITIONAL_LEAVES) avx2_add_columns(overlapped, offset, 1, t, piece);
+  if (AVX2_BASE_LIMBS > 1) RT_OPAQUE("+r", digit);
+  AVX2_PIN(masks[0]);
+  RT_UNROLL for (int k = 0; k < AVX2_HELD_LIMBS; k++) {
+    held[k] = base[k];
+    AVX2_PIN(held[k]);
+  }
+  RT_UNROLL for (int j = 0; j < AVX2_COLUMNS; j++) {
+    avx2_vec sums[AVX2_COLLECTED];
+    if (!AVX2_POSITIONAL_LEAVES && j < 2 * AVX2_M - 1) avx2_collect_column(sums, t, piece, j);
+    RT_UNROLL for (int i = 0; i < AVX2_COEFFICIENTS; i++) {
+      if (AVX2_POSITIONAL_LEAVES) sums[i] = overlapped[j];
+      else sums[i] = j < 2 * AVX2_M - 1 ? avx2_add(sums[i], offset[i * AVX2_COLUMNS + j]) : offset[i * AVX2_COLUMNS + j];
+      AVX2_PIN(sums[i]);
+    }
+    RT_UNROLL for (int k = AVX2_BASE_LIMBS - 1; k >= 0; k--) {
+      const int d = j - AVX2_ZERO_LIMBS - k;
+      if (d < 0 || d >= j || d >= AVX2_DIGITS) continue;
+      avx2_vec limb = k < AVX2_HELD_LIMBS ? held[k] : base[k]; /* of every base but the last */
+      if (k >= AVX2_HELD_LIMBS) AVX2_PIN(limb);
+      RT_UNROLL for (int i = 0; i < AVX2_COEFFICIENTS; i++)
+        AVX2_MAC(sums[i], digit[(i + 1) % AVX2_COEFFICIENTS * AVX2_DIGITS + d], i && i == AVX2_COEFFICIENTS - 1 ? base[i * AVX2_BASE_LIMBS + k] : limb);
+    }
+    RT_UNROLL for (int i = 0; i < AVX2_COEFFICIENTS; i++) {
+      if (AVX2_CUT(j)) late[i] = carry[i];
+      carry[i] = j && !AVX2_CUT(j) ? avx2_add(sums[i], carry[i]) : sums[i];
+      avx2_vec low = carry[i];
+      if (j < AVX2_DIGITS && !AVX2_ZERO_LIMBS) low = avx2_take_quotient(&carry[i], masks, 0);
+      else if (j < AVX2_COLUMNS - 1) low = avx2_take_digit(&carry[i], masks);
+      if (AVX2_CUT(j)) late[i] = avx2_add(late[i], low), low = avx2_take_digit(&late[i], masks);
+      if (AVX2_CUT(j - 1)) low = avx2_add(low, late[i]);
+      if (j < AVX2_DIGITS) digit[i * AVX2_DIGITS + j] = low;
+      else r[i * AVX2_M + j - AVX2_DIGITS] = j < AVX2_COLUMNS - 1 ? avx2_sub(low, masks[1]) : low;
+    }
+    if (AVX2_BASE_LIMBS > 1) RT_FENCE();
+  }
+}
+
+/* Field steps, and sums of products with one reduction. A result may be the row that a factor was made from. */
+
+AVX2_INLINE void avx2_reduce_pieces(avx2_slot *r, const avx2_leaves *t) {
+  RT_ROLL for (int k = 0; k < AVX2_PIECES; k++) avx2_reduce(r->limb + k * AVX2_LIMBS, t, k, avx2_constants(avx2_offset));
+}
+
+AVX2_STEP void avx2_sqr(avx2_slot *r, const avx2_factor *a) {
+  avx2_leaves t;
+  avx2_all_leaves(&t, a, a, 1, 0);
+  avx2_reduce_pieces(r, &t);
+}
+
+AVX2_STEP void avx2_mul(avx2_slot *r, const avx2_factor *a, const avx2_factor *b) {
+  avx2_leaves t;
+  avx2_all_leaves(&t, a, b, 0, 0);
+  avx2_reduce_pieces(r, &t);
+}
+
+/* The latest terms are added leaf by leaf. Before their columns could overflow, they join the carried ones. */
+typedef struct {
+  avx2_leaves latest;
+  avx2_vec carried[AVX2_PIECES][AVX2_COEFFICIENTS * AVX2_COLUMNS]; /* with avx2_offset */
+  int terms, has_carried;
+} avx2_slot_sum;
+
+#if AVX2_BATCHED
+typedef struct { avx2_slot_sum slot[2]; } avx2_sum;
+#define AVX2_SLOT_SUM(sum, k) (&(sum)->slot[k])
+#else
+typedef avx2_slot_sum avx2_sum;
+#define AVX2_SLOT_SUM(sum, k) (sum)
+#endif
+
+AVX2_INLINE void avx2_start_sum(avx2_sum *sum) {
+  for (int k = 0; k <= AVX2_BATCHED; k++) AVX2_SLOT_SUM(sum, k)->terms = AVX2_SLOT_SUM(sum, k)->has_carried = 0;
+}
+
+AVX2_INLINE const avx2_vec *avx2_earlier_terms(const avx2_slot_sum *sum, int piece) {
+  return sum->has_carried ? sum->carried[piece] : avx2_constants(avx2_offset);
+}
+
+/* Each column keeps its low digit and passes on the rest. It is then lifted again, as avx2_offset lifted it. */
+AVX2_FUNCTION void avx2_carry_sum(avx2_slot_sum *sum) {
+  const avx2_vec *masks = avx2_constants(avx2_masks), top_bit = avx2_splat(INT64_MIN);
+  const avx2_vec carried_bit = _mm256_srli_epi64(top_bit, AVX2_RADIX), lift = avx2_sub(top_bit, carried_bit);
+  RT_ROLL for (int piece = 0; piece < AVX2_PIECES; piece++) {
+    avx2_vec *column = sum->carried[piece];
+    avx2_add_columns(column, avx2_earlier_terms(sum, piece), 1, &sum->latest, piece);
+    RT_ROLL for (int i = 0; i < AVX2_COEFFICIENTS; i++, column += AVX2_COLUMNS) {
+      avx2_vec carry = carried_bit;
+      RT_ROLL for (int j = 0; j < AVX2_COLUMNS - 1; j++) {
+        const avx2_vec below = carry;
+        carry = column[j];
+        column[j] = avx2_add(avx2_take_digit(&carry, masks), avx2_add(below, lift));
+      }
+      column[AVX2_COLUMNS - 1] = avx2_add(column[AVX2_COLUMNS - 1], avx2_sub(carry, carried_bit));
+    }
+  }
+  sum->terms = 0, sum->has_carried = 1;
+}
+
+/* The columns have room for `most` such terms. */
+AVX2_STEP void avx2_add_product(avx2_slot_sum *sum, const avx2_factor *a, const avx2_factor *b, int most) {
+  if (sum->terms == most) avx2_carry_sum(sum);
+  if (sum->terms++) avx2_all_leaves(&sum->latest, a, b, 0, 1);
+  else avx2_all_leaves(&sum->latest, a, b, 0, 0);
+}
+
+AVX2_STEP void avx2_finish_sum(avx2_row *r, avx2_sum *sum) {
+  RT_ROLL for (int k = 0; k < (AVX2_BATCHED + 1) * AVX2_PIECES; k++) {
+    avx2_slot_sum *slot = AVX2_SLOT_SUM(sum, k / AVX2_PIECES);
+    if (!slot->terms) memset(&slot->latest, 0, sizeof slot->latest);
+    avx2_reduce((avx2_vec *)(void *)r + k * AVX2_LIMBS, &slot->latest, k % AVX2_PIECES, avx2_earlier_terms(slot, k % AVX2_PIECES));
+  }
+}
+
+/* Moves integers and lanes in and out of a vector backend's rows.
+ * A row has a vector for each limb, whose lanes count through the parts, then the slots, then the ways.
+ * In a batch the lanes are the instances, and each slot and part has vectors of its own. */
+#define AVX2_LANES ((int)(sizeof(avx2_vec) / 8))
+#define AVX2_UNIT_LANES (AVX2_LANES / AVX2_UNITS)
+#define AVX2_LANES_OF(u) ((((rt_word)1 << AVX2_UNIT_LANES) - 1) << (u) * AVX2_UNIT_LANES)
+#define AVX2_EACH_VECTOR(j) RT_ROLL for (int j = 0; j < (int)(sizeof(avx2_row) / sizeof(avx2_vec)); j++)
+#define AVX2_VECTORS(row) ((avx2_vec *)(void *)(uintptr_t)(row))
+
+RT_INLINE char *avx2_lane(const avx2_row *a, int instance, int slot, int part, int j) {
+  const int element = RT_PARTS * slot + part;
+  if (AVX2_BATCHED) return (char *)&AVX2_VECTORS(a)[element * AVX2_LIMBS + j] + 8 * instance;
+  return (char *)&AVX2_VECTORS(a)[j] + 8 * element;
+}
+
+/* Gives limb j of every unit these values. */
+AVX2_INLINE void avx2_set_limbs(avx2_row *r, int j, int64_t limb[2][2]) {
+  if (AVX2_BATCHED) {
+    RT_UNROLL for (int k = 0; k < 2 * RT_PARTS; k++) AVX2_VECTORS(r)[k * AVX2_LIMBS + j] = avx2_splat(limb[k / RT_PARTS][k % RT_PARTS]);
+  } else if (RT_PARTS == 2) {
+    AVX2_VECTORS(r)[j] = avx2_lanes(limb[0][0], limb[0][1], limb[1][0], limb[1][1]);
+  } else {
+    AVX2_VECTORS(r)[j] = avx2_lanes(limb[0][0], limb[1][0], limb[0][0], limb[1][0]);
+  }
+}
 
 /* Chunk number `chunk` of the integers (x, 1), not yet in the working form. */
-AVX2_FUNCTION void avx2_set_chunk(avx2_row *r, const rt_fp2 *x, int chunk) {
+AVX2_FUNCTION void avx2_set_chunk(avx2_row *r, const rt_element *x, int chunk) {
   memset(r, 0, sizeof *r);
   RT_ROLL for (int j = 0; j < AVX2_COEFFICIENT_LIMBS; j++) {
     const int position = chunk * AVX2_CHUNK_BITS + j * AVX2_RADIX, left = AVX2_CHUNK_BITS - j * AVX2_RADIX;
     if (left <= 0) break;
     const int count = left < AVX2_RADIX || j == AVX2_COEFFICIENT_LIMBS - 1 ? left : AVX2_RADIX;
-    r->limb[j] = avx2_lanes(rt_bits(&x->part[0], position, count), rt_bits(&x->part[1], position, count), !position, 0);
+    for (int u = 0; u < AVX2_INSTANCES; u++) {
+      int64_t limb[2][2] = {{0}, {!position}};
+      for (int part = 0; part < RT_PARTS; part++) {
+        limb[0][part] = (int64_t)rt_bits(&x[u].part[part], position, count);
+        if (u) memcpy(avx2_lane(r, u, 0, part, j), &limb[0][part], 8);
+      }
+      if (!u) avx2_set_limbs(r, j, limb);
+    }
   }
 }
 
-/* One real number in both slots. */
-AVX2_FUNCTION void avx2_set_real(avx2_row *r, const int64_t *limb) {
-  RT_ROLL for (int j = 0; j < AVX2_LIMBS; j++) r->limb[j] = avx2_lanes((rt_word)limb[j], 0, (rt_word)limb[j], 0);
+/* Two constants, each the limbs of its first `parts` parts, in every unit. */
+AVX2_FUNCTION void avx2_fetch(avx2_row *r, const avx2_limb *first, const avx2_limb *second, int parts) {
+  RT_ROLL for (int j = 0; j < AVX2_LIMBS; j++) {
+    int64_t limb[2][2] = {{first[j], parts > 1 ? first[AVX2_LIMBS + j] : 0}, {second[j], parts > 1 ? second[AVX2_LIMBS + j] : 0}};
+    avx2_set_limbs(r, j, limb);
+  }
 }
 
-AVX2_FUNCTION void avx2_get_coefficient(rt_int *x, const avx2_row *a, int slot, int part, int coefficient) {
+AVX2_FUNCTION void avx2_get_coefficient(rt_int *x, const avx2_row *a, int instance, int slot, int part, int coefficient) {
   int64_t limb[AVX2_COEFFICIENT_LIMBS];
   RT_ROLL for (int j = 0; j < AVX2_COEFFICIENT_LIMBS; j++) {
     avx2_limb lane; /* x86 and the emulation both keep it at the start of its 8 bytes */
-    memcpy(&lane, (const char *)&a->limb[coefficient * AVX2_COEFFICIENT_LIMBS + j] + 8 * (2 * slot + part), sizeof lane);
+    memcpy(&lane, avx2_lane(a, instance, slot, part, coefficient * AVX2_COEFFICIENT_LIMBS + j), sizeof lane);
     limb[j] = lane;
   }
   rt_from_limbs(x, limb, AVX2_COEFFICIENT_LIMBS, AVX2_RADIX);
 }
+
+/* `lanes` has a secret bit for each lane. It becomes a vector, so that no load or store depends on it. */
+AVX2_FUNCTION void avx2_select(avx2_row *r, const avx2_row *a, rt_word lanes) {
+  const avx2_vec mask = avx2_lane_mask(lanes);
+  AVX2_EACH_VECTOR(j) AVX2_VECTORS(r)[j] = avx2_choose(mask, AVX2_VECTORS(a)[j], AVX2_VECTORS(r)[j]);
+}
+
+AVX2_FUNCTION void avx2_swap(avx2_row *a, avx2_row *b, rt_word lanes) {
+  const avx2_vec mask = avx2_lane_mask(lanes);
+  AVX2_EACH_VECTOR(j) {
+    const avx2_vec x = AVX2_VECTORS(a)[j], y = AVX2_VECTORS(b)[j];
+    AVX2_VECTORS(a)[j] = avx2_choose(mask, y, x), AVX2_VECTORS(b)[j] = avx2_choose(mask, x, y);
+  }
+}
+
+#if AVX2_WAYS > 1
+/* Like avx2_select, but way k takes the source's way ways[k]. */
+AVX2_FUNCTION void avx2_move_lanes(avx2_row *r, const avx2_row *a, rt_word lanes, rt_word sources) {
+  const avx2_vec mask = avx2_lane_mask(lanes), order = avx2_lane_order(sources);
+  AVX2_EACH_VECTOR(j) r->limb[j] = avx2_choose(mask, avx2_shuffle(a->limb[j], order), r->limb[j]);
+}
+
+AVX2_INLINE void avx2_move(avx2_row *r, const avx2_row *a, rt_word lanes, const int *ways) {
+  rt_word sources = 0; /* a byte for each lane */
+  RT_UNROLL for (int k = 0; k < AVX2_LANES; k++)
+    sources |= (rt_word)(ways[k / AVX2_UNIT_LANES] * AVX2_UNIT_LANES + k % AVX2_UNIT_LANES) << 8 * k;
+  avx2_move_lanes(r, a, lanes, sources);
+}
+
+AVX2_INLINE void avx2_join(avx2_row *both, const avx2_row *a, const avx2_row *b) {
+  AVX2_EACH_LIMB(j) both->limb[j] = avx2_alternate(a->limb[j], b->limb[j]);
+}
+
+AVX2_INLINE void avx2_split(avx2_row *a, avx2_row *b, const avx2_row *both) {
+  AVX2_EACH_LIMB(j) {
+    const avx2_vec x = both->limb[j];
+    a->limb[j] = avx2_from_way(x, 0), b->limb[j] = avx2_from_way(x, 1);
+  }
+}
+#endif
 
 /* One turn of Horner's rule, which brings an integer into the backend's form. Steps: M. */
 AVX2_FUNCTION void avx2_absorb(avx2_row *out, const avx2_row *total, const avx2_row *chunk, const avx2_row *scale) {
@@ -2506,9 +3412,35 @@ AVX2_FUNCTION void avx2_absorb(avx2_row *out, const avx2_row *total, const avx2_
   AVX2_FACTOR(lhs, AVX2_LEFT, 0, avx2_add(chunk->limb[j], total->limb[j]));
   AVX2_FACTOR(rhs, AVX2_RIGHT, 0, scale->limb[j]);
   avx2_mul(out, &lhs, &rhs);
+  ISOGC_CLAIM(avx2_absorb, 0, out);
 }
 
-/* What programs do to cells besides kernels: all by way of plain elements. Flags are masks. */
+/* What programs do to cells besides kernels. A unit is a way, or in a batch an instance. */
+#define AVX2_EACH_UNIT(u) for (int u = 0; u < AVX2_UNITS; u++)
+#define AVX2_EACH_INSTANCE(u) for (int u = 0; u < AVX2_INSTANCES; u++)
+#define AVX2_EACH_LIVE(u) AVX2_EACH_INSTANCE(u) if (rt_is_live(&w->call, u))
+#define AVX2_REQUIRE(flag, failure) AVX2_EACH_INSTANCE(u) rt_require(&w->call.status[u], flag, failure)
+
+/* `flag` and `way` are expressions in the unit u. */
+#define AVX2_LANES_WHERE(lanes, flag) \
+  rt_word lanes = 0;                \
+  RT_UNROLL AVX2_EACH_UNIT(u) lanes |= rt_mask((rt_word)(flag)) & AVX2_LANES_OF(u)
+
+#define AVX2_WHERE(function, a, b, flag) \
+  do {                                 \
+    AVX2_LANES_WHERE(lanes_, flag);      \
+    function(a, b, lanes_);            \
+  } while (0)
+
+#define AVX2_MOVE(target, source, flag, way)          \
+  do {                                              \
+    int ways_[AVX2_UNITS];                            \
+    AVX2_LANES_WHERE(lanes_, flag);                   \
+    RT_UNROLL AVX2_EACH_UNIT(u) ways_[u] = (int)(way); \
+    avx2_move(target, source, lanes_, ways_);         \
+  } while (0)
+
+RT_INLINE void avx2_copy(avx2_row *r, const avx2_row *a) { *r = *a; }
 
 #ifndef AVX2_HAS_BOXES
 /* A row as cores share it, on cache lines of its own. */
@@ -2517,23 +3449,23 @@ RT_INLINE void avx2_send(avx2_box *box, const avx2_row *a) { box->row = *a; }
 RT_INLINE void avx2_receive(avx2_row *a, const avx2_box *box) { *a = box->row; }
 #endif
 
-/* r = (x, 1) in the working form. */
-AVX2_FUNCTION void avx2_import(avx2_row *r, const rt_fp2 *x) {
+/* r = (x, 1) in the working form, with an x for each instance. */
+AVX2_FUNCTION void avx2_import(avx2_row *r, const rt_element *x) {
   avx2_row chunk, scale;
   memset(r, 0, sizeof *r);
   RT_ROLL for (int i = AVX2_COEFFICIENTS - 1; i >= 0; i--) {
     avx2_set_chunk(&chunk, x, i);
-    avx2_set_real(&scale, i ? avx2_chunk_scale : avx2_import_scale);
-    avx2_absorb(r, r, &chunk, &scale);
+    avx2_fetch(&scale, i ? avx2_chunk_scale : avx2_import_scale, i ? avx2_chunk_scale : avx2_import_scale, 1);
+    AVX2_ABSORB(r, r, &chunk, &scale);
   }
 }
 
-AVX2_FUNCTION void avx2_export(rt_fp2 *x, const avx2_row *a, int slot) {
-  RT_ROLL for (int part = 0; part < 2; part++) {
+AVX2_FUNCTION void avx2_export(rt_element *x, const avx2_row *a, int instance, int slot) {
+  RT_ROLL for (int part = 0; part < RT_PARTS; part++) {
     rt_long sum = {{0}}, term;
     RT_ROLL for (int i = 0; i < AVX2_COEFFICIENTS; i++) {
       rt_int coefficient, weight = rt_constant(avx2_export_scale[i]);
-      avx2_get_coefficient(&coefficient, a, slot, part, i);
+      avx2_get_coefficient(&coefficient, a, instance, slot, part, i);
       rt_product(&term, &coefficient, &weight);
       RT_ADD(sum.word, sum.word, term.word, 2 * RT_WORDS);
     }
@@ -2542,35 +3474,72 @@ AVX2_FUNCTION void avx2_export(rt_fp2 *x, const avx2_row *a, int slot) {
   }
 }
 
-/* Returns whether the element is below p. */
-AVX2_FUNCTION rt_word avx2_load(avx2_row *r, const uint8_t *elements, int index) {
-  rt_fp2 x;
-  const rt_word valid = rt_decode(&x, elements + index * 2 * RT_FP_BYTES);
-  avx2_import(r, &x);
-  return valid;
+AVX2_FUNCTION void avx2_load(avx2_row *r, rt_call *call, rt_buffer buffer, int index) {
+  rt_element x[AVX2_INSTANCES];
+  AVX2_EACH_INSTANCE(u) {
+    const rt_word below_p = rt_decode(&x[u], rt_bytes(call, buffer, u) + index * RT_PARTS * RT_FP_BYTES);
+    rt_require(&call->status[u], below_p & 1, RT_ERROR_ENCODING);
+  }
+  avx2_import(r, x);
 }
 
-AVX2_FUNCTION void avx2_store(uint8_t *elements, int index, const avx2_row *a) {
-  rt_fp2 x;
-  avx2_export(&x, a, 0);
-  RT_DECLASSIFY(&x, sizeof x);
-  rt_encode(elements + index * 2 * RT_FP_BYTES, &x);
+AVX2_FUNCTION void avx2_store(rt_call *call, rt_buffer buffer, int index, const avx2_row *a, int declassify) {
+  AVX2_EACH_INSTANCE(u) {
+    rt_element x;
+    if (!rt_is_live(call, u)) continue;
+    avx2_export(&x, a, u, 0);
+    if (declassify) RT_DECLASSIFY(&x, sizeof x);
+    rt_encode(rt_bytes(call, buffer, u) + index * RT_PARTS * RT_FP_BYTES, &x);
+  }
 }
 
-AVX2_FUNCTION rt_word avx2_is_zero(const avx2_row *a, int slot) {
-  rt_fp2 x;
-  avx2_export(&x, a, slot);
-  return rt_fp2_is_zero(&x);
+/* Whether x = k p. Its lowest word leaves only one k that fits a word, and one row of products tries that. */
+RT_INLINE rt_word avx2_is_multiple(rt_int *x) {
+  const rt_word negated_k = x->word[0] * RT_NEGATED_INVERSE, wrapped = rt_mask(negated_k >> 63), sign = rt_sign_mask(x);
+  rt_word difference = (rt_add_row(x->word, negated_k, rt_p) + sign) ^ (rt_p[RT_WORDS - 1] & wrapped);
+  for (int i = 1; i < RT_WORDS; i++) difference |= x->word[i] ^ (rt_p[i - 1] & wrapped);
+  return rt_zero_mask(difference);
+}
+
+/* Returns a bit for each instance, as avx2_solve does. */
+AVX2_FUNCTION unsigned avx2_test(rt_word (*question)(const rt_element *), const avx2_row *a, int slot) {
+  unsigned answers = 0;
+  AVX2_EACH_INSTANCE(u) {
+    rt_element x;
+    rt_word answer = ~(rt_word)0;
+    if (AVX2_COEFFICIENTS == 1 && question == rt_element_is_zero) {
+      RT_ROLL for (int part = 0; part < RT_PARTS; part++) {
+        avx2_get_coefficient(x.part, a, u, slot, part, 0);
+        answer &= avx2_is_multiple(x.part);
+      }
+    } else {
+      avx2_export(&x, a, u, slot);
+      answer = question(&x);
+    }
+    answers |= (unsigned)answer & 1u << u;
+  }
+  return answers;
 }
 
 /* r = (solution, 1); returns whether there is a solution. */
-AVX2_FUNCTION rt_word avx2_solve(avx2_row *r, rt_word (*solve)(rt_fp2 *), const avx2_row *a, int slot) {
-  rt_fp2 x;
-  avx2_export(&x, a, slot);
-  const rt_word exists = solve(&x);
-  avx2_import(r, &x);
-  return exists;
+AVX2_FUNCTION unsigned avx2_solve(avx2_row *r, rt_word (*solve)(rt_element *), const avx2_row *a, int slot) {
+  rt_element x[AVX2_INSTANCES];
+  unsigned answers = 0;
+  AVX2_EACH_INSTANCE(u) {
+    avx2_export(&x[u], a, u, slot);
+    answers |= (unsigned)solve(&x[u]) & 1u << u;
+  }
+  avx2_import(r, x);
+  return answers;
 }
+
+#if RT_DRAWS
+AVX2_FUNCTION void avx2_draw(avx2_row *r, rt_stream *stream) {
+  rt_element x[AVX2_INSTANCES];
+  AVX2_EACH_INSTANCE(u) rt_draw_element(stream, &x[u]);
+  avx2_import(r, x);
+}
+#endif
 
 /* ---- Kernels. An output may be the same row as an input. ---- */
 
@@ -2581,14 +3550,17 @@ AVX2_FUNCTION void avx2_x_double(avx2_row *out, const avx2_row *p, const avx2_ro
   /* t0 = (p.X + p.Z)^2, t1 = (p.X - p.Z)^2; within 0.63 bases */
   AVX2_FACTOR(lhs, AVX2_SQUARE, 0, avx2_add(avx2_pick(p->limb[j], 1, p->limb[j], 0), avx2_signs(p->limb[j], 1, -1)));
   avx2_sqr(&r0, &lhs);
+  ISOGC_CLAIM(avx2_x_double, 0, &r0);
   /* t4 = curve.a * (t0 - t1), t2 = curve.c * t1; within 0.60 bases */
   AVX2_FACTOR(lhs, AVX2_LEFT, 0, curve->limb[j]);
   AVX2_FACTOR(rhs, AVX2_RIGHT, 0, avx2_add(r0.limb[j], avx2_signs(avx2_pick(r0.limb[j], 1, r0.limb[j], 1), -1, 0)));
   avx2_mul(&r1, &lhs, &rhs);
+  ISOGC_CLAIM(avx2_x_double, 1, &r1);
   /* t3 = t2 * t0, t5 = (t2 + t4) * (t0 - t1); within 0.60 bases */
   AVX2_FACTOR(lhs, AVX2_LEFT, 0, avx2_add(avx2_pick(r1.limb[j], 1, r1.limb[j], 0), avx2_signs(r1.limb[j], 0, 1)));
   AVX2_FACTOR(rhs, AVX2_RIGHT, 0, avx2_add(avx2_pick(r0.limb[j], 0, r0.limb[j], 0), avx2_signs(r0.limb[j], 0, -1)));
   avx2_mul(out, &lhs, &rhs);
+  ISOGC_CLAIM(avx2_x_double, 2, out);
 }
 
 /* What a 4-isogeny needs of its kernel point: the sums, the squares and their sums. Steps: S. */
@@ -2598,6 +3570,7 @@ AVX2_FUNCTION void avx2_prepare_4(avx2_row *sums, avx2_row *squared, avx2_row *s
   /* t0 = k.X^2, t1 = k.Z^2; within 0.55 bases */
   AVX2_FACTOR(lhs, AVX2_SQUARE, 0, k->limb[j]);
   avx2_sqr(&r0, &lhs);
+  ISOGC_CLAIM(avx2_prepare_4, 0, &r0);
   /* sums = (k.X + k.Z, k.X - k.Z) */
   /* squared = (t0, t1) */
   /* square_sums = (t0 + t1, t0 - t1) */
@@ -2617,6 +3590,7 @@ AVX2_FUNCTION void avx2_codomain_4(avx2_row *out, const avx2_row *squared) {
   /* t0 = squared.u^2, t1 = squared.v^2; within 0.54 bases */
   AVX2_FACTOR(lhs, AVX2_SQUARE, 0, squared->limb[j]);
   avx2_sqr(out, &lhs);
+  ISOGC_CLAIM(avx2_codomain_4, 0, out);
 }
 
 /* The image x (k x - 1)^2 ((k^2 + 1) x - 2 k) / ((x - k)^2 (k^2 + 1 - 2 k x)). Steps: MSMM. */
@@ -2627,17 +3601,21 @@ AVX2_FUNCTION void avx2_evaluate_4(avx2_row *out, const avx2_row *p, const avx2_
   AVX2_FACTOR(lhs, AVX2_LEFT, 0, avx2_add(p->limb[j], avx2_signs(avx2_pick(p->limb[j], 1, p->limb[j], 0), -1, 1)));
   AVX2_FACTOR(rhs, AVX2_RIGHT, 0, sums->limb[j]);
   avx2_mul(&r0, &lhs, &rhs);
+  ISOGC_CLAIM(avx2_evaluate_4, 0, &r0);
   /* t2 = (t0 + t1)^2, t3 = (t0 - t1)^2; within 0.60 bases */
   AVX2_FACTOR(lhs, AVX2_SQUARE, 0, avx2_add(r0.limb[j], avx2_signs(avx2_pick(r0.limb[j], 1, r0.limb[j], 0), 1, -1)));
   avx2_sqr(&r1, &lhs);
+  ISOGC_CLAIM(avx2_evaluate_4, 1, &r1);
   /* t5 = (t2 - t3) * square_sums.u, t4 = (t2 + t3) * square_sums.v; within 0.60 bases */
   AVX2_FACTOR(lhs, AVX2_LEFT, 0, avx2_add(r1.limb[j], avx2_signs(avx2_pick(r1.limb[j], 1, r1.limb[j], 0), -1, 1)));
   AVX2_FACTOR(rhs, AVX2_RIGHT, 0, square_sums->limb[j]);
   avx2_mul(&r2, &lhs, &rhs);
+  ISOGC_CLAIM(avx2_evaluate_4, 2, &r2);
   /* t6 = t2 * (t4 + t5), t7 = t3 * (t4 - t5); within 0.55 bases */
   AVX2_FACTOR(lhs, AVX2_LEFT, 0, r1.limb[j]);
   AVX2_FACTOR(rhs, AVX2_RIGHT, 0, avx2_add(r2.limb[j], avx2_signs(avx2_pick(r2.limb[j], 1, r2.limb[j], 0), 1, -1)));
   avx2_mul(out, &lhs, &rhs);
+  ISOGC_CLAIM(avx2_evaluate_4, 3, out);
 }
 
 /* The curve with coefficient A = a.x. Steps: M. */
@@ -2647,9 +3625,10 @@ AVX2_FUNCTION void avx2_curve_of(avx2_row *out, const avx2_row *a) {
   AVX2_FACTOR(lhs, AVX2_LEFT, 0, avx2_add(avx2_add(avx2_pick(a->limb[j], 1, a->limb[j], 1), avx2_pick(a->limb[j], 1, a->limb[j], 1)), avx2_signs(a->limb[j], 1, 0)));
   AVX2_FACTOR(rhs, AVX2_RIGHT, 0, avx2_add(avx2_pick(a->limb[j], 1, a->limb[j], 1), avx2_signs(a->limb[j], 0, 1)));
   avx2_mul(out, &lhs, &rhs);
+  ISOGC_CLAIM(avx2_curve_of, 0, out);
 }
 
-/* Zero just when the curve is singular. Steps: M. */
+/* A^2 - 4 up to a square: zero just when the curve is singular. Steps: M. */
 AVX2_FUNCTION void avx2_discriminant(avx2_row *out, const avx2_row *curve) {
   avx2_row r0;
   avx2_factor lhs, rhs;
@@ -2657,6 +3636,7 @@ AVX2_FUNCTION void avx2_discriminant(avx2_row *out, const avx2_row *curve) {
   AVX2_FACTOR(lhs, AVX2_LEFT, 0, curve->limb[j]);
   AVX2_FACTOR(rhs, AVX2_RIGHT, 1, avx2_sub(curve->limb[j], avx2_pick(curve->limb[j], 1, curve->limb[j], 1)));
   avx2_mul(&r0, &lhs, &rhs);
+  ISOGC_CLAIM(avx2_discriminant, 0, &r0);
   /* out = (t0, curve.c) */
   AVX2_EACH_LIMB(j) {
     const avx2_vec new_out = avx2_pick(r0.limb[j], 0, curve->limb[j], 1);
@@ -2672,6 +3652,7 @@ AVX2_FUNCTION void avx2_origin_codomain_4(avx2_row *out, const avx2_row *k, cons
   AVX2_FACTOR(lhs, AVX2_LEFT, 0, k->limb[j]);
   AVX2_FACTOR(rhs, AVX2_RIGHT, 0, avx2_add(a->limb[j], avx2_signs(a->limb[j], 0, 1)));
   avx2_mul(&r0, &lhs, &rhs);
+  ISOGC_CLAIM(avx2_origin_codomain_4, 0, &r0);
   /* out = (t0 + t1, t0 - t1) */
   AVX2_EACH_LIMB(j) {
     const avx2_vec new_out = avx2_add(avx2_pick(r0.limb[j], 1, r0.limb[j], 0), avx2_signs(r0.limb[j], 1, -1));
@@ -2687,17 +3668,21 @@ AVX2_FUNCTION void avx2_origin_evaluate_4(avx2_row *out, const avx2_row *p, cons
   AVX2_FACTOR(lhs, AVX2_LEFT, 0, p->limb[j]);
   AVX2_FACTOR(rhs, AVX2_RIGHT, 0, k->limb[j]);
   avx2_mul(&r0, &lhs, &rhs);
+  ISOGC_CLAIM(avx2_origin_evaluate_4, 0, &r0);
   /* t2 = (t0 + t1)^2, t3 = (t0 - t1)^2; within 0.58 bases */
   AVX2_FACTOR(lhs, AVX2_SQUARE, 0, avx2_add(avx2_pick(r0.limb[j], 1, r0.limb[j], 0), avx2_signs(r0.limb[j], 1, -1)));
   avx2_sqr(&r1, &lhs);
+  ISOGC_CLAIM(avx2_origin_evaluate_4, 1, &r1);
   /* t5 = codomain.a * t2, t4 = codomain.c * t3; within 0.55 bases */
   AVX2_FACTOR(lhs, AVX2_LEFT, 0, codomain->limb[j]);
   AVX2_FACTOR(rhs, AVX2_RIGHT, 0, r1.limb[j]);
   avx2_mul(&r2, &lhs, &rhs);
+  ISOGC_CLAIM(avx2_origin_evaluate_4, 2, &r2);
   /* t6 = t2 * (t5 - t4), t7 = t4 * (t3 - t2); within 0.55 bases */
   AVX2_FACTOR(lhs, AVX2_LEFT, 0, avx2_pick(r1.limb[j], 0, r2.limb[j], 1));
   AVX2_FACTOR(rhs, AVX2_RIGHT, 0, avx2_sub(avx2_pick(r2.limb[j], 0, r1.limb[j], 1), avx2_pick(r2.limb[j], 1, r1.limb[j], 0)));
   avx2_mul(out, &lhs, &rhs);
+  ISOGC_CLAIM(avx2_origin_evaluate_4, 3, out);
 }
 
 /* The curve's A, as a fraction. Steps: M. */
@@ -2707,6 +3692,7 @@ AVX2_FUNCTION void avx2_coefficient(avx2_row *out, const avx2_row *curve) {
   AVX2_FACTOR(lhs, AVX2_LEFT, 1, avx2_add(avx2_add(curve->limb[j], avx2_signs(curve->limb[j], 1, 0)), avx2_signs(avx2_pick(curve->limb[j], 1, curve->limb[j], 1), -1, 0)));
   AVX2_FACTOR(rhs, AVX2_RIGHT, 0, avx2_add(avx2_pick(curve->limb[j], 1, curve->limb[j], 1), avx2_signs(avx2_pick(curve->limb[j], 1, curve->limb[j], 1), 1, 0)));
   avx2_mul(out, &lhs, &rhs);
+  ISOGC_CLAIM(avx2_coefficient, 0, out);
 }
 
 /* Undoes share_denominator with the product's inverse: p's value, and the earlier product's inverse. Steps: M. */
@@ -2717,6 +3703,7 @@ AVX2_FUNCTION void avx2_divide_out(avx2_row *value, avx2_row *earlier, const avx
   AVX2_FACTOR(lhs, AVX2_LEFT, 0, p->limb[j]);
   AVX2_FACTOR(rhs, AVX2_RIGHT, 0, avx2_pick(inverse->limb[j], 0, inverse->limb[j], 0));
   avx2_mul(&r0, &lhs, &rhs);
+  ISOGC_CLAIM(avx2_divide_out, 0, &r0);
   /* value = (t0, inverse.one) */
   /* earlier = (t1, inverse.one) */
   AVX2_EACH_LIMB(j) {
@@ -2735,6 +3722,7 @@ AVX2_FUNCTION void avx2_share_denominator(avx2_row *scaled, avx2_row *extended, 
   AVX2_FACTOR(lhs, AVX2_LEFT, 0, p->limb[j]);
   AVX2_FACTOR(rhs, AVX2_RIGHT, 0, avx2_pick(earlier->limb[j], 1, earlier->limb[j], 1));
   avx2_mul(&r0, &lhs, &rhs);
+  ISOGC_CLAIM(avx2_share_denominator, 0, &r0);
   /* scaled = (t0, p.Z) */
   /* extended = (earlier.X, t1) */
   AVX2_EACH_LIMB(j) {
@@ -2747,9 +3735,17 @@ AVX2_FUNCTION void avx2_share_denominator(avx2_row *scaled, avx2_row *extended, 
 
 /* ---- The program. ---- */
 
+
 typedef struct {
-  _Alignas(64) rt_word status;
-  rt_word zero, above_origin, finite;
+  char none;
+} avx2_shared;
+
+typedef struct {
+  _Alignas(64) rt_call call;
+  avx2_shared *shared;
+  int64_t zero;
+  int64_t above_origin;
+  int64_t finite;
   avx2_row point[11];
   avx2_row sums;
   avx2_row squared;
@@ -2764,72 +3760,77 @@ typedef struct {
   avx2_row running;
   avx2_row inverse;
 } avx2_work;
-_Static_assert(sizeof(avx2_work) + 63 <= RT_CELL_BYTES, "a core has room for its cells");
+#define AVX2_HEAD_BYTES offsetof(avx2_work, point)
+#define AVX2_USED_BYTES (sizeof(avx2_work) + sizeof(avx2_shared))
+_Static_assert(AVX2_USED_BYTES + 63 <= RT_WORK_BYTES, "the work space holds the cells");
+_Static_assert(AVX2_HEAD_BYTES <= RT_HEAD_BYTES && sizeof(avx2_work) + 63 <= RT_CELL_BYTES, "a helper has room");
+
+RT_INLINE avx2_work *avx2_enter(avx2_work *w) {
+  w->shared = (avx2_shared *)(w + 1);
+  return w;
+}
 
 /* point[to] = [2]point[from]. */
-AVX2_FUNCTION void avx2_multiply_once(avx2_work *w, int to, int from) {
+AVX2_FUNCTION void avx2_multiply_2_once(RT_UNUSED avx2_work *w, RT_UNUSED int to, RT_UNUSED int from) {
   avx2_x_double(&w->point[to], &w->point[from], &w->curve);
 }
 
 /* point[to] = [2^times]point[from]. */
-AVX2_FUNCTION void avx2_multiply(avx2_work *w, int to, int from, int times) {
-  avx2_multiply_once(w, to, from);
-  for (int i = 1; i < times; i++) avx2_multiply_once(w, to, to);
+AVX2_FUNCTION void avx2_multiply_2(RT_UNUSED avx2_work *w, RT_UNUSED int to, RT_UNUSED int from, RT_UNUSED int times) {
+  avx2_multiply_2_once(w, to, from);
+  for (int i = 1; i < times; i++) avx2_multiply_2_once(w, to, to);
 }
 
 /* Starts the 4-isogeny with kernel point[leaf]. */
-AVX2_FUNCTION void avx2_start_4(avx2_work *w, int leaf) {
+AVX2_FUNCTION void avx2_start_4(RT_UNUSED avx2_work *w, RT_UNUSED int leaf) {
   avx2_prepare_4(&w->sums, &w->squared, &w->square_sums, &w->point[leaf]);
 }
 
 /* Replaces the curve by that isogeny's codomain. */
-AVX2_FUNCTION void avx2_move_curve_4(avx2_work *w) {
+AVX2_FUNCTION void avx2_move_curve_4(RT_UNUSED avx2_work *w) {
   avx2_codomain_4(&w->curve, &w->squared);
 }
 
 /* Replaces point[start..stop) by their images. */
-AVX2_FUNCTION void avx2_push_4(avx2_work *w, int start, int stop) {
+AVX2_FUNCTION void avx2_push_4(RT_UNUSED avx2_work *w, RT_UNUSED int start, RT_UNUSED int stop) {
   for (int i = start; i < stop; i++) avx2_evaluate_4(&w->point[i], &w->point[i], &w->sums, &w->square_sums);
 }
 
-/* The 4^186-isogeny, as 186 steps. */
-RT_FUNCTION int avx2_chain(void *work, uint8_t *a_out, uint8_t *points_x, const uint8_t *a, const uint8_t *kernel_x) {
-  avx2_work *w = work;
-  (void)points_x;
-  w->status = 0;
-  rt_require(&w->status, avx2_load(&w->a, a, 0), RT_ERROR_ENCODING);
-  rt_require(&w->status, avx2_load(&w->point[0], kernel_x, 0), RT_ERROR_ENCODING);
+/* The 186 steps on one core. */
+AVX2_FUNCTION void avx2_walk(RT_UNUSED avx2_work *w) {
+  avx2_load(&w->a, &w->call, w->call.buffers->a, 0);
+  avx2_load(&w->point[0], &w->call, w->call.buffers->kernel_x, 0);
   avx2_curve_of(&w->curve, &w->a);
   avx2_discriminant(&w->discriminant, &w->curve);
-  w->zero = avx2_is_zero(&w->discriminant, 0);
-  rt_require(&w->status, ~w->zero, RT_ERROR_SINGULAR);
-  avx2_multiply(w, 1, 0, 170);
-  avx2_multiply(w, 2, 1, 96);
-  avx2_multiply(w, 3, 2, 50);
-  avx2_multiply(w, 4, 3, 24);
-  avx2_multiply(w, 5, 4, 14);
-  avx2_multiply(w, 6, 5, 8);
-  avx2_multiply(w, 7, 6, 4);
-  avx2_multiply(w, 8, 7, 2);
-  avx2_multiply(w, 9, 8, 2);
+  w->zero = avx2_test(rt_element_is_zero, &w->discriminant, 0);
+  AVX2_REQUIRE(1 - w->zero, RT_ERROR_SINGULAR);
+  avx2_multiply_2(w, 1, 0, 170);
+  avx2_multiply_2(w, 2, 1, 96);
+  avx2_multiply_2(w, 3, 2, 50);
+  avx2_multiply_2(w, 4, 3, 24);
+  avx2_multiply_2(w, 5, 4, 14);
+  avx2_multiply_2(w, 6, 5, 8);
+  avx2_multiply_2(w, 7, 6, 4);
+  avx2_multiply_2(w, 8, 7, 2);
+  avx2_multiply_2(w, 9, 8, 2);
   /* The order is right if the first isogeny's kernel has its degree as order. */
   avx2_x_double(&w->probe, &w->point[9], &w->curve);
-  w->zero = avx2_is_zero(&w->probe, 1);
-  rt_require(&w->status, ~w->zero, RT_ERROR_ORDER);
-  w->above_origin = avx2_is_zero(&w->probe, 0);
+  w->zero = avx2_test(rt_element_is_zero, &w->probe, 1);
+  AVX2_REQUIRE(1 - w->zero, RT_ERROR_ORDER);
+  w->above_origin = avx2_test(rt_element_is_zero, &w->probe, 0);
   avx2_x_double(&w->probe, &w->probe, &w->curve);
-  w->zero = avx2_is_zero(&w->probe, 1);
-  rt_require(&w->status, w->zero, RT_ERROR_ORDER);
+  w->zero = avx2_test(rt_element_is_zero, &w->probe, 1);
+  AVX2_REQUIRE(w->zero, RT_ERROR_ORDER);
   /* isogeny 1 */
-  w->origin_kernel = w->point[9];
+  avx2_copy(&w->origin_kernel, &w->point[9]);
   avx2_origin_codomain_4(&w->origin_curve, &w->origin_kernel, &w->a);
   avx2_start_4(w, 9);
   avx2_move_curve_4(w);
-  rt_select(&w->curve, &w->origin_curve, sizeof(avx2_row), w->above_origin);
+  AVX2_WHERE(avx2_select, &w->curve, &w->origin_curve, w->above_origin);
   for (int i = 0; i < 9; i++) {
     avx2_origin_evaluate_4(&w->origin_image, &w->point[i], &w->origin_kernel, &w->origin_curve);
     avx2_push_4(w, i, i + 1);
-    rt_select(&w->point[i], &w->origin_image, sizeof(avx2_row), w->above_origin);
+    AVX2_WHERE(avx2_select, &w->point[i], &w->origin_image, w->above_origin);
   }
   /* isogeny 2 */
   avx2_start_4(w, 8);
@@ -2838,7 +3839,7 @@ RT_FUNCTION int avx2_chain(void *work, uint8_t *a_out, uint8_t *points_x, const 
   avx2_start_4(w, 7);
   avx2_move_curve_4(w);
   avx2_push_4(w, 0, 7);
-  avx2_multiply(w, 7, 6, 2);
+  avx2_multiply_2(w, 7, 6, 2);
   /* isogeny 4 */
   avx2_start_4(w, 7);
   avx2_push_4(w, 0, 7);
@@ -2846,8 +3847,8 @@ RT_FUNCTION int avx2_chain(void *work, uint8_t *a_out, uint8_t *points_x, const 
   avx2_start_4(w, 6);
   avx2_move_curve_4(w);
   avx2_push_4(w, 0, 6);
-  avx2_multiply(w, 6, 5, 4);
-  avx2_multiply(w, 7, 6, 2);
+  avx2_multiply_2(w, 6, 5, 4);
+  avx2_multiply_2(w, 7, 6, 2);
   /* isogeny 6 */
   avx2_start_4(w, 7);
   avx2_push_4(w, 0, 7);
@@ -2855,7 +3856,7 @@ RT_FUNCTION int avx2_chain(void *work, uint8_t *a_out, uint8_t *points_x, const 
   avx2_start_4(w, 6);
   avx2_move_curve_4(w);
   avx2_push_4(w, 0, 6);
-  avx2_multiply(w, 6, 5, 2);
+  avx2_multiply_2(w, 6, 5, 2);
   /* isogeny 8 */
   avx2_start_4(w, 6);
   avx2_push_4(w, 0, 6);
@@ -2863,9 +3864,9 @@ RT_FUNCTION int avx2_chain(void *work, uint8_t *a_out, uint8_t *points_x, const 
   avx2_start_4(w, 5);
   avx2_move_curve_4(w);
   avx2_push_4(w, 0, 5);
-  avx2_multiply(w, 5, 4, 6);
-  avx2_multiply(w, 6, 5, 4);
-  avx2_multiply(w, 7, 6, 2);
+  avx2_multiply_2(w, 5, 4, 6);
+  avx2_multiply_2(w, 6, 5, 4);
+  avx2_multiply_2(w, 7, 6, 2);
   /* isogeny 10 */
   avx2_start_4(w, 7);
   avx2_push_4(w, 0, 7);
@@ -2873,7 +3874,7 @@ RT_FUNCTION int avx2_chain(void *work, uint8_t *a_out, uint8_t *points_x, const 
   avx2_start_4(w, 6);
   avx2_move_curve_4(w);
   avx2_push_4(w, 0, 6);
-  avx2_multiply(w, 6, 5, 2);
+  avx2_multiply_2(w, 6, 5, 2);
   /* isogeny 12 */
   avx2_start_4(w, 6);
   avx2_push_4(w, 0, 6);
@@ -2881,8 +3882,8 @@ RT_FUNCTION int avx2_chain(void *work, uint8_t *a_out, uint8_t *points_x, const 
   avx2_start_4(w, 5);
   avx2_move_curve_4(w);
   avx2_push_4(w, 0, 5);
-  avx2_multiply(w, 5, 4, 2);
-  avx2_multiply(w, 6, 5, 2);
+  avx2_multiply_2(w, 5, 4, 2);
+  avx2_multiply_2(w, 6, 5, 2);
   /* isogeny 14 */
   avx2_start_4(w, 6);
   avx2_push_4(w, 0, 6);
@@ -2893,10 +3894,10 @@ RT_FUNCTION int avx2_chain(void *work, uint8_t *a_out, uint8_t *points_x, const 
   avx2_start_4(w, 4);
   avx2_move_curve_4(w);
   avx2_push_4(w, 0, 4);
-  avx2_multiply(w, 4, 3, 10);
-  avx2_multiply(w, 5, 4, 6);
-  avx2_multiply(w, 6, 5, 4);
-  avx2_multiply(w, 7, 6, 2);
+  avx2_multiply_2(w, 4, 3, 10);
+  avx2_multiply_2(w, 5, 4, 6);
+  avx2_multiply_2(w, 6, 5, 4);
+  avx2_multiply_2(w, 7, 6, 2);
   /* isogeny 17 */
   avx2_start_4(w, 7);
   avx2_push_4(w, 0, 7);
@@ -2904,7 +3905,7 @@ RT_FUNCTION int avx2_chain(void *work, uint8_t *a_out, uint8_t *points_x, const 
   avx2_start_4(w, 6);
   avx2_move_curve_4(w);
   avx2_push_4(w, 0, 6);
-  avx2_multiply(w, 6, 5, 2);
+  avx2_multiply_2(w, 6, 5, 2);
   /* isogeny 19 */
   avx2_start_4(w, 6);
   avx2_push_4(w, 0, 6);
@@ -2912,8 +3913,8 @@ RT_FUNCTION int avx2_chain(void *work, uint8_t *a_out, uint8_t *points_x, const 
   avx2_start_4(w, 5);
   avx2_move_curve_4(w);
   avx2_push_4(w, 0, 5);
-  avx2_multiply(w, 5, 4, 2);
-  avx2_multiply(w, 6, 5, 2);
+  avx2_multiply_2(w, 5, 4, 2);
+  avx2_multiply_2(w, 6, 5, 2);
   /* isogeny 21 */
   avx2_start_4(w, 6);
   avx2_push_4(w, 0, 6);
@@ -2924,9 +3925,9 @@ RT_FUNCTION int avx2_chain(void *work, uint8_t *a_out, uint8_t *points_x, const 
   avx2_start_4(w, 4);
   avx2_move_curve_4(w);
   avx2_push_4(w, 0, 4);
-  avx2_multiply(w, 4, 3, 4);
-  avx2_multiply(w, 5, 4, 2);
-  avx2_multiply(w, 6, 5, 2);
+  avx2_multiply_2(w, 4, 3, 4);
+  avx2_multiply_2(w, 5, 4, 2);
+  avx2_multiply_2(w, 6, 5, 2);
   /* isogeny 24 */
   avx2_start_4(w, 6);
   avx2_push_4(w, 0, 6);
@@ -2937,7 +3938,7 @@ RT_FUNCTION int avx2_chain(void *work, uint8_t *a_out, uint8_t *points_x, const 
   avx2_start_4(w, 4);
   avx2_move_curve_4(w);
   avx2_push_4(w, 0, 4);
-  avx2_multiply(w, 4, 3, 2);
+  avx2_multiply_2(w, 4, 3, 2);
   /* isogeny 27 */
   avx2_start_4(w, 4);
   avx2_push_4(w, 0, 4);
@@ -2945,11 +3946,11 @@ RT_FUNCTION int avx2_chain(void *work, uint8_t *a_out, uint8_t *points_x, const 
   avx2_start_4(w, 3);
   avx2_move_curve_4(w);
   avx2_push_4(w, 0, 3);
-  avx2_multiply(w, 3, 2, 24);
-  avx2_multiply(w, 4, 3, 12);
-  avx2_multiply(w, 5, 4, 6);
-  avx2_multiply(w, 6, 5, 4);
-  avx2_multiply(w, 7, 6, 2);
+  avx2_multiply_2(w, 3, 2, 24);
+  avx2_multiply_2(w, 4, 3, 12);
+  avx2_multiply_2(w, 5, 4, 6);
+  avx2_multiply_2(w, 6, 5, 4);
+  avx2_multiply_2(w, 7, 6, 2);
   /* isogeny 29 */
   avx2_start_4(w, 7);
   avx2_push_4(w, 0, 7);
@@ -2957,7 +3958,7 @@ RT_FUNCTION int avx2_chain(void *work, uint8_t *a_out, uint8_t *points_x, const 
   avx2_start_4(w, 6);
   avx2_move_curve_4(w);
   avx2_push_4(w, 0, 6);
-  avx2_multiply(w, 6, 5, 2);
+  avx2_multiply_2(w, 6, 5, 2);
   /* isogeny 31 */
   avx2_start_4(w, 6);
   avx2_push_4(w, 0, 6);
@@ -2965,8 +3966,8 @@ RT_FUNCTION int avx2_chain(void *work, uint8_t *a_out, uint8_t *points_x, const 
   avx2_start_4(w, 5);
   avx2_move_curve_4(w);
   avx2_push_4(w, 0, 5);
-  avx2_multiply(w, 5, 4, 2);
-  avx2_multiply(w, 6, 5, 2);
+  avx2_multiply_2(w, 5, 4, 2);
+  avx2_multiply_2(w, 6, 5, 2);
   /* isogeny 33 */
   avx2_start_4(w, 6);
   avx2_push_4(w, 0, 6);
@@ -2977,9 +3978,9 @@ RT_FUNCTION int avx2_chain(void *work, uint8_t *a_out, uint8_t *points_x, const 
   avx2_start_4(w, 4);
   avx2_move_curve_4(w);
   avx2_push_4(w, 0, 4);
-  avx2_multiply(w, 4, 3, 6);
-  avx2_multiply(w, 5, 4, 2);
-  avx2_multiply(w, 6, 5, 2);
+  avx2_multiply_2(w, 4, 3, 6);
+  avx2_multiply_2(w, 5, 4, 2);
+  avx2_multiply_2(w, 6, 5, 2);
   /* isogeny 36 */
   avx2_start_4(w, 6);
   avx2_push_4(w, 0, 6);
@@ -2990,8 +3991,8 @@ RT_FUNCTION int avx2_chain(void *work, uint8_t *a_out, uint8_t *points_x, const 
   avx2_start_4(w, 4);
   avx2_move_curve_4(w);
   avx2_push_4(w, 0, 4);
-  avx2_multiply(w, 4, 3, 2);
-  avx2_multiply(w, 5, 4, 2);
+  avx2_multiply_2(w, 4, 3, 2);
+  avx2_multiply_2(w, 5, 4, 2);
   /* isogeny 39 */
   avx2_start_4(w, 5);
   avx2_push_4(w, 0, 5);
@@ -3002,10 +4003,10 @@ RT_FUNCTION int avx2_chain(void *work, uint8_t *a_out, uint8_t *points_x, const 
   avx2_start_4(w, 3);
   avx2_move_curve_4(w);
   avx2_push_4(w, 0, 3);
-  avx2_multiply(w, 3, 2, 10);
-  avx2_multiply(w, 4, 3, 6);
-  avx2_multiply(w, 5, 4, 4);
-  avx2_multiply(w, 6, 5, 2);
+  avx2_multiply_2(w, 3, 2, 10);
+  avx2_multiply_2(w, 4, 3, 6);
+  avx2_multiply_2(w, 5, 4, 4);
+  avx2_multiply_2(w, 6, 5, 2);
   /* isogeny 42 */
   avx2_start_4(w, 6);
   avx2_push_4(w, 0, 6);
@@ -3013,7 +4014,7 @@ RT_FUNCTION int avx2_chain(void *work, uint8_t *a_out, uint8_t *points_x, const 
   avx2_start_4(w, 5);
   avx2_move_curve_4(w);
   avx2_push_4(w, 0, 5);
-  avx2_multiply(w, 5, 4, 2);
+  avx2_multiply_2(w, 5, 4, 2);
   /* isogeny 44 */
   avx2_start_4(w, 5);
   avx2_push_4(w, 0, 5);
@@ -3021,8 +4022,8 @@ RT_FUNCTION int avx2_chain(void *work, uint8_t *a_out, uint8_t *points_x, const 
   avx2_start_4(w, 4);
   avx2_move_curve_4(w);
   avx2_push_4(w, 0, 4);
-  avx2_multiply(w, 4, 3, 2);
-  avx2_multiply(w, 5, 4, 2);
+  avx2_multiply_2(w, 4, 3, 2);
+  avx2_multiply_2(w, 5, 4, 2);
   /* isogeny 46 */
   avx2_start_4(w, 5);
   avx2_push_4(w, 0, 5);
@@ -3033,9 +4034,9 @@ RT_FUNCTION int avx2_chain(void *work, uint8_t *a_out, uint8_t *points_x, const 
   avx2_start_4(w, 3);
   avx2_move_curve_4(w);
   avx2_push_4(w, 0, 3);
-  avx2_multiply(w, 3, 2, 4);
-  avx2_multiply(w, 4, 3, 2);
-  avx2_multiply(w, 5, 4, 2);
+  avx2_multiply_2(w, 3, 2, 4);
+  avx2_multiply_2(w, 4, 3, 2);
+  avx2_multiply_2(w, 5, 4, 2);
   /* isogeny 49 */
   avx2_start_4(w, 5);
   avx2_push_4(w, 0, 5);
@@ -3046,7 +4047,7 @@ RT_FUNCTION int avx2_chain(void *work, uint8_t *a_out, uint8_t *points_x, const 
   avx2_start_4(w, 3);
   avx2_move_curve_4(w);
   avx2_push_4(w, 0, 3);
-  avx2_multiply(w, 3, 2, 2);
+  avx2_multiply_2(w, 3, 2, 2);
   /* isogeny 52 */
   avx2_start_4(w, 3);
   avx2_push_4(w, 0, 3);
@@ -3054,12 +4055,12 @@ RT_FUNCTION int avx2_chain(void *work, uint8_t *a_out, uint8_t *points_x, const 
   avx2_start_4(w, 2);
   avx2_move_curve_4(w);
   avx2_push_4(w, 0, 2);
-  avx2_multiply(w, 2, 1, 42);
-  avx2_multiply(w, 3, 2, 24);
-  avx2_multiply(w, 4, 3, 14);
-  avx2_multiply(w, 5, 4, 8);
-  avx2_multiply(w, 6, 5, 4);
-  avx2_multiply(w, 7, 6, 2);
+  avx2_multiply_2(w, 2, 1, 42);
+  avx2_multiply_2(w, 3, 2, 24);
+  avx2_multiply_2(w, 4, 3, 14);
+  avx2_multiply_2(w, 5, 4, 8);
+  avx2_multiply_2(w, 6, 5, 4);
+  avx2_multiply_2(w, 7, 6, 2);
   /* isogeny 54 */
   avx2_start_4(w, 7);
   avx2_push_4(w, 0, 7);
@@ -3067,7 +4068,7 @@ RT_FUNCTION int avx2_chain(void *work, uint8_t *a_out, uint8_t *points_x, const 
   avx2_start_4(w, 6);
   avx2_move_curve_4(w);
   avx2_push_4(w, 0, 6);
-  avx2_multiply(w, 6, 5, 2);
+  avx2_multiply_2(w, 6, 5, 2);
   /* isogeny 56 */
   avx2_start_4(w, 6);
   avx2_push_4(w, 0, 6);
@@ -3075,8 +4076,8 @@ RT_FUNCTION int avx2_chain(void *work, uint8_t *a_out, uint8_t *points_x, const 
   avx2_start_4(w, 5);
   avx2_move_curve_4(w);
   avx2_push_4(w, 0, 5);
-  avx2_multiply(w, 5, 4, 4);
-  avx2_multiply(w, 6, 5, 2);
+  avx2_multiply_2(w, 5, 4, 4);
+  avx2_multiply_2(w, 6, 5, 2);
   /* isogeny 58 */
   avx2_start_4(w, 6);
   avx2_push_4(w, 0, 6);
@@ -3084,7 +4085,7 @@ RT_FUNCTION int avx2_chain(void *work, uint8_t *a_out, uint8_t *points_x, const 
   avx2_start_4(w, 5);
   avx2_move_curve_4(w);
   avx2_push_4(w, 0, 5);
-  avx2_multiply(w, 5, 4, 2);
+  avx2_multiply_2(w, 5, 4, 2);
   /* isogeny 60 */
   avx2_start_4(w, 5);
   avx2_push_4(w, 0, 5);
@@ -3092,9 +4093,9 @@ RT_FUNCTION int avx2_chain(void *work, uint8_t *a_out, uint8_t *points_x, const 
   avx2_start_4(w, 4);
   avx2_move_curve_4(w);
   avx2_push_4(w, 0, 4);
-  avx2_multiply(w, 4, 3, 6);
-  avx2_multiply(w, 5, 4, 4);
-  avx2_multiply(w, 6, 5, 2);
+  avx2_multiply_2(w, 4, 3, 6);
+  avx2_multiply_2(w, 5, 4, 4);
+  avx2_multiply_2(w, 6, 5, 2);
   /* isogeny 62 */
   avx2_start_4(w, 6);
   avx2_push_4(w, 0, 6);
@@ -3102,7 +4103,7 @@ RT_FUNCTION int avx2_chain(void *work, uint8_t *a_out, uint8_t *points_x, const 
   avx2_start_4(w, 5);
   avx2_move_curve_4(w);
   avx2_push_4(w, 0, 5);
-  avx2_multiply(w, 5, 4, 2);
+  avx2_multiply_2(w, 5, 4, 2);
   /* isogeny 64 */
   avx2_start_4(w, 5);
   avx2_push_4(w, 0, 5);
@@ -3110,8 +4111,8 @@ RT_FUNCTION int avx2_chain(void *work, uint8_t *a_out, uint8_t *points_x, const 
   avx2_start_4(w, 4);
   avx2_move_curve_4(w);
   avx2_push_4(w, 0, 4);
-  avx2_multiply(w, 4, 3, 2);
-  avx2_multiply(w, 5, 4, 2);
+  avx2_multiply_2(w, 4, 3, 2);
+  avx2_multiply_2(w, 5, 4, 2);
   /* isogeny 66 */
   avx2_start_4(w, 5);
   avx2_push_4(w, 0, 5);
@@ -3122,10 +4123,10 @@ RT_FUNCTION int avx2_chain(void *work, uint8_t *a_out, uint8_t *points_x, const 
   avx2_start_4(w, 3);
   avx2_move_curve_4(w);
   avx2_push_4(w, 0, 3);
-  avx2_multiply(w, 3, 2, 10);
-  avx2_multiply(w, 4, 3, 6);
-  avx2_multiply(w, 5, 4, 4);
-  avx2_multiply(w, 6, 5, 2);
+  avx2_multiply_2(w, 3, 2, 10);
+  avx2_multiply_2(w, 4, 3, 6);
+  avx2_multiply_2(w, 5, 4, 4);
+  avx2_multiply_2(w, 6, 5, 2);
   /* isogeny 69 */
   avx2_start_4(w, 6);
   avx2_push_4(w, 0, 6);
@@ -3133,7 +4134,7 @@ RT_FUNCTION int avx2_chain(void *work, uint8_t *a_out, uint8_t *points_x, const 
   avx2_start_4(w, 5);
   avx2_move_curve_4(w);
   avx2_push_4(w, 0, 5);
-  avx2_multiply(w, 5, 4, 2);
+  avx2_multiply_2(w, 5, 4, 2);
   /* isogeny 71 */
   avx2_start_4(w, 5);
   avx2_push_4(w, 0, 5);
@@ -3141,8 +4142,8 @@ RT_FUNCTION int avx2_chain(void *work, uint8_t *a_out, uint8_t *points_x, const 
   avx2_start_4(w, 4);
   avx2_move_curve_4(w);
   avx2_push_4(w, 0, 4);
-  avx2_multiply(w, 4, 3, 2);
-  avx2_multiply(w, 5, 4, 2);
+  avx2_multiply_2(w, 4, 3, 2);
+  avx2_multiply_2(w, 5, 4, 2);
   /* isogeny 73 */
   avx2_start_4(w, 5);
   avx2_push_4(w, 0, 5);
@@ -3153,9 +4154,9 @@ RT_FUNCTION int avx2_chain(void *work, uint8_t *a_out, uint8_t *points_x, const 
   avx2_start_4(w, 3);
   avx2_move_curve_4(w);
   avx2_push_4(w, 0, 3);
-  avx2_multiply(w, 3, 2, 4);
-  avx2_multiply(w, 4, 3, 2);
-  avx2_multiply(w, 5, 4, 2);
+  avx2_multiply_2(w, 3, 2, 4);
+  avx2_multiply_2(w, 4, 3, 2);
+  avx2_multiply_2(w, 5, 4, 2);
   /* isogeny 76 */
   avx2_start_4(w, 5);
   avx2_push_4(w, 0, 5);
@@ -3166,7 +4167,7 @@ RT_FUNCTION int avx2_chain(void *work, uint8_t *a_out, uint8_t *points_x, const 
   avx2_start_4(w, 3);
   avx2_move_curve_4(w);
   avx2_push_4(w, 0, 3);
-  avx2_multiply(w, 3, 2, 2);
+  avx2_multiply_2(w, 3, 2, 2);
   /* isogeny 79 */
   avx2_start_4(w, 3);
   avx2_push_4(w, 0, 3);
@@ -3174,11 +4175,11 @@ RT_FUNCTION int avx2_chain(void *work, uint8_t *a_out, uint8_t *points_x, const 
   avx2_start_4(w, 2);
   avx2_move_curve_4(w);
   avx2_push_4(w, 0, 2);
-  avx2_multiply(w, 2, 1, 18);
-  avx2_multiply(w, 3, 2, 10);
-  avx2_multiply(w, 4, 3, 6);
-  avx2_multiply(w, 5, 4, 4);
-  avx2_multiply(w, 6, 5, 2);
+  avx2_multiply_2(w, 2, 1, 18);
+  avx2_multiply_2(w, 3, 2, 10);
+  avx2_multiply_2(w, 4, 3, 6);
+  avx2_multiply_2(w, 5, 4, 4);
+  avx2_multiply_2(w, 6, 5, 2);
   /* isogeny 81 */
   avx2_start_4(w, 6);
   avx2_push_4(w, 0, 6);
@@ -3186,7 +4187,7 @@ RT_FUNCTION int avx2_chain(void *work, uint8_t *a_out, uint8_t *points_x, const 
   avx2_start_4(w, 5);
   avx2_move_curve_4(w);
   avx2_push_4(w, 0, 5);
-  avx2_multiply(w, 5, 4, 2);
+  avx2_multiply_2(w, 5, 4, 2);
   /* isogeny 83 */
   avx2_start_4(w, 5);
   avx2_push_4(w, 0, 5);
@@ -3194,8 +4195,8 @@ RT_FUNCTION int avx2_chain(void *work, uint8_t *a_out, uint8_t *points_x, const 
   avx2_start_4(w, 4);
   avx2_move_curve_4(w);
   avx2_push_4(w, 0, 4);
-  avx2_multiply(w, 4, 3, 2);
-  avx2_multiply(w, 5, 4, 2);
+  avx2_multiply_2(w, 4, 3, 2);
+  avx2_multiply_2(w, 5, 4, 2);
   /* isogeny 85 */
   avx2_start_4(w, 5);
   avx2_push_4(w, 0, 5);
@@ -3206,9 +4207,9 @@ RT_FUNCTION int avx2_chain(void *work, uint8_t *a_out, uint8_t *points_x, const 
   avx2_start_4(w, 3);
   avx2_move_curve_4(w);
   avx2_push_4(w, 0, 3);
-  avx2_multiply(w, 3, 2, 4);
-  avx2_multiply(w, 4, 3, 2);
-  avx2_multiply(w, 5, 4, 2);
+  avx2_multiply_2(w, 3, 2, 4);
+  avx2_multiply_2(w, 4, 3, 2);
+  avx2_multiply_2(w, 5, 4, 2);
   /* isogeny 88 */
   avx2_start_4(w, 5);
   avx2_push_4(w, 0, 5);
@@ -3219,7 +4220,7 @@ RT_FUNCTION int avx2_chain(void *work, uint8_t *a_out, uint8_t *points_x, const 
   avx2_start_4(w, 3);
   avx2_move_curve_4(w);
   avx2_push_4(w, 0, 3);
-  avx2_multiply(w, 3, 2, 2);
+  avx2_multiply_2(w, 3, 2, 2);
   /* isogeny 91 */
   avx2_start_4(w, 3);
   avx2_push_4(w, 0, 3);
@@ -3227,10 +4228,10 @@ RT_FUNCTION int avx2_chain(void *work, uint8_t *a_out, uint8_t *points_x, const 
   avx2_start_4(w, 2);
   avx2_move_curve_4(w);
   avx2_push_4(w, 0, 2);
-  avx2_multiply(w, 2, 1, 8);
-  avx2_multiply(w, 3, 2, 4);
-  avx2_multiply(w, 4, 3, 2);
-  avx2_multiply(w, 5, 4, 2);
+  avx2_multiply_2(w, 2, 1, 8);
+  avx2_multiply_2(w, 3, 2, 4);
+  avx2_multiply_2(w, 4, 3, 2);
+  avx2_multiply_2(w, 5, 4, 2);
   /* isogeny 93 */
   avx2_start_4(w, 5);
   avx2_push_4(w, 0, 5);
@@ -3241,7 +4242,7 @@ RT_FUNCTION int avx2_chain(void *work, uint8_t *a_out, uint8_t *points_x, const 
   avx2_start_4(w, 3);
   avx2_move_curve_4(w);
   avx2_push_4(w, 0, 3);
-  avx2_multiply(w, 3, 2, 2);
+  avx2_multiply_2(w, 3, 2, 2);
   /* isogeny 96 */
   avx2_start_4(w, 3);
   avx2_push_4(w, 0, 3);
@@ -3249,8 +4250,8 @@ RT_FUNCTION int avx2_chain(void *work, uint8_t *a_out, uint8_t *points_x, const 
   avx2_start_4(w, 2);
   avx2_move_curve_4(w);
   avx2_push_4(w, 0, 2);
-  avx2_multiply(w, 2, 1, 4);
-  avx2_multiply(w, 3, 2, 2);
+  avx2_multiply_2(w, 2, 1, 4);
+  avx2_multiply_2(w, 3, 2, 2);
   /* isogeny 98 */
   avx2_start_4(w, 3);
   avx2_push_4(w, 0, 3);
@@ -3258,7 +4259,7 @@ RT_FUNCTION int avx2_chain(void *work, uint8_t *a_out, uint8_t *points_x, const 
   avx2_start_4(w, 2);
   avx2_move_curve_4(w);
   avx2_push_4(w, 0, 2);
-  avx2_multiply(w, 2, 1, 2);
+  avx2_multiply_2(w, 2, 1, 2);
   /* isogeny 100 */
   avx2_start_4(w, 2);
   avx2_push_4(w, 0, 2);
@@ -3266,13 +4267,13 @@ RT_FUNCTION int avx2_chain(void *work, uint8_t *a_out, uint8_t *points_x, const 
   avx2_start_4(w, 1);
   avx2_move_curve_4(w);
   avx2_push_4(w, 0, 1);
-  avx2_multiply(w, 1, 0, 74);
-  avx2_multiply(w, 2, 1, 42);
-  avx2_multiply(w, 3, 2, 24);
-  avx2_multiply(w, 4, 3, 14);
-  avx2_multiply(w, 5, 4, 8);
-  avx2_multiply(w, 6, 5, 4);
-  avx2_multiply(w, 7, 6, 2);
+  avx2_multiply_2(w, 1, 0, 74);
+  avx2_multiply_2(w, 2, 1, 42);
+  avx2_multiply_2(w, 3, 2, 24);
+  avx2_multiply_2(w, 4, 3, 14);
+  avx2_multiply_2(w, 5, 4, 8);
+  avx2_multiply_2(w, 6, 5, 4);
+  avx2_multiply_2(w, 7, 6, 2);
   /* isogeny 102 */
   avx2_start_4(w, 7);
   avx2_push_4(w, 0, 7);
@@ -3280,7 +4281,7 @@ RT_FUNCTION int avx2_chain(void *work, uint8_t *a_out, uint8_t *points_x, const 
   avx2_start_4(w, 6);
   avx2_move_curve_4(w);
   avx2_push_4(w, 0, 6);
-  avx2_multiply(w, 6, 5, 2);
+  avx2_multiply_2(w, 6, 5, 2);
   /* isogeny 104 */
   avx2_start_4(w, 6);
   avx2_push_4(w, 0, 6);
@@ -3288,8 +4289,8 @@ RT_FUNCTION int avx2_chain(void *work, uint8_t *a_out, uint8_t *points_x, const 
   avx2_start_4(w, 5);
   avx2_move_curve_4(w);
   avx2_push_4(w, 0, 5);
-  avx2_multiply(w, 5, 4, 4);
-  avx2_multiply(w, 6, 5, 2);
+  avx2_multiply_2(w, 5, 4, 4);
+  avx2_multiply_2(w, 6, 5, 2);
   /* isogeny 106 */
   avx2_start_4(w, 6);
   avx2_push_4(w, 0, 6);
@@ -3297,7 +4298,7 @@ RT_FUNCTION int avx2_chain(void *work, uint8_t *a_out, uint8_t *points_x, const 
   avx2_start_4(w, 5);
   avx2_move_curve_4(w);
   avx2_push_4(w, 0, 5);
-  avx2_multiply(w, 5, 4, 2);
+  avx2_multiply_2(w, 5, 4, 2);
   /* isogeny 108 */
   avx2_start_4(w, 5);
   avx2_push_4(w, 0, 5);
@@ -3305,9 +4306,9 @@ RT_FUNCTION int avx2_chain(void *work, uint8_t *a_out, uint8_t *points_x, const 
   avx2_start_4(w, 4);
   avx2_move_curve_4(w);
   avx2_push_4(w, 0, 4);
-  avx2_multiply(w, 4, 3, 6);
-  avx2_multiply(w, 5, 4, 4);
-  avx2_multiply(w, 6, 5, 2);
+  avx2_multiply_2(w, 4, 3, 6);
+  avx2_multiply_2(w, 5, 4, 4);
+  avx2_multiply_2(w, 6, 5, 2);
   /* isogeny 110 */
   avx2_start_4(w, 6);
   avx2_push_4(w, 0, 6);
@@ -3315,7 +4316,7 @@ RT_FUNCTION int avx2_chain(void *work, uint8_t *a_out, uint8_t *points_x, const 
   avx2_start_4(w, 5);
   avx2_move_curve_4(w);
   avx2_push_4(w, 0, 5);
-  avx2_multiply(w, 5, 4, 2);
+  avx2_multiply_2(w, 5, 4, 2);
   /* isogeny 112 */
   avx2_start_4(w, 5);
   avx2_push_4(w, 0, 5);
@@ -3323,8 +4324,8 @@ RT_FUNCTION int avx2_chain(void *work, uint8_t *a_out, uint8_t *points_x, const 
   avx2_start_4(w, 4);
   avx2_move_curve_4(w);
   avx2_push_4(w, 0, 4);
-  avx2_multiply(w, 4, 3, 2);
-  avx2_multiply(w, 5, 4, 2);
+  avx2_multiply_2(w, 4, 3, 2);
+  avx2_multiply_2(w, 5, 4, 2);
   /* isogeny 114 */
   avx2_start_4(w, 5);
   avx2_push_4(w, 0, 5);
@@ -3335,10 +4336,10 @@ RT_FUNCTION int avx2_chain(void *work, uint8_t *a_out, uint8_t *points_x, const 
   avx2_start_4(w, 3);
   avx2_move_curve_4(w);
   avx2_push_4(w, 0, 3);
-  avx2_multiply(w, 3, 2, 10);
-  avx2_multiply(w, 4, 3, 6);
-  avx2_multiply(w, 5, 4, 4);
-  avx2_multiply(w, 6, 5, 2);
+  avx2_multiply_2(w, 3, 2, 10);
+  avx2_multiply_2(w, 4, 3, 6);
+  avx2_multiply_2(w, 5, 4, 4);
+  avx2_multiply_2(w, 6, 5, 2);
   /* isogeny 117 */
   avx2_start_4(w, 6);
   avx2_push_4(w, 0, 6);
@@ -3346,7 +4347,7 @@ RT_FUNCTION int avx2_chain(void *work, uint8_t *a_out, uint8_t *points_x, const 
   avx2_start_4(w, 5);
   avx2_move_curve_4(w);
   avx2_push_4(w, 0, 5);
-  avx2_multiply(w, 5, 4, 2);
+  avx2_multiply_2(w, 5, 4, 2);
   /* isogeny 119 */
   avx2_start_4(w, 5);
   avx2_push_4(w, 0, 5);
@@ -3354,8 +4355,8 @@ RT_FUNCTION int avx2_chain(void *work, uint8_t *a_out, uint8_t *points_x, const 
   avx2_start_4(w, 4);
   avx2_move_curve_4(w);
   avx2_push_4(w, 0, 4);
-  avx2_multiply(w, 4, 3, 2);
-  avx2_multiply(w, 5, 4, 2);
+  avx2_multiply_2(w, 4, 3, 2);
+  avx2_multiply_2(w, 5, 4, 2);
   /* isogeny 121 */
   avx2_start_4(w, 5);
   avx2_push_4(w, 0, 5);
@@ -3366,9 +4367,9 @@ RT_FUNCTION int avx2_chain(void *work, uint8_t *a_out, uint8_t *points_x, const 
   avx2_start_4(w, 3);
   avx2_move_curve_4(w);
   avx2_push_4(w, 0, 3);
-  avx2_multiply(w, 3, 2, 4);
-  avx2_multiply(w, 4, 3, 2);
-  avx2_multiply(w, 5, 4, 2);
+  avx2_multiply_2(w, 3, 2, 4);
+  avx2_multiply_2(w, 4, 3, 2);
+  avx2_multiply_2(w, 5, 4, 2);
   /* isogeny 124 */
   avx2_start_4(w, 5);
   avx2_push_4(w, 0, 5);
@@ -3379,7 +4380,7 @@ RT_FUNCTION int avx2_chain(void *work, uint8_t *a_out, uint8_t *points_x, const 
   avx2_start_4(w, 3);
   avx2_move_curve_4(w);
   avx2_push_4(w, 0, 3);
-  avx2_multiply(w, 3, 2, 2);
+  avx2_multiply_2(w, 3, 2, 2);
   /* isogeny 127 */
   avx2_start_4(w, 3);
   avx2_push_4(w, 0, 3);
@@ -3387,11 +4388,11 @@ RT_FUNCTION int avx2_chain(void *work, uint8_t *a_out, uint8_t *points_x, const 
   avx2_start_4(w, 2);
   avx2_move_curve_4(w);
   avx2_push_4(w, 0, 2);
-  avx2_multiply(w, 2, 1, 18);
-  avx2_multiply(w, 3, 2, 10);
-  avx2_multiply(w, 4, 3, 6);
-  avx2_multiply(w, 5, 4, 4);
-  avx2_multiply(w, 6, 5, 2);
+  avx2_multiply_2(w, 2, 1, 18);
+  avx2_multiply_2(w, 3, 2, 10);
+  avx2_multiply_2(w, 4, 3, 6);
+  avx2_multiply_2(w, 5, 4, 4);
+  avx2_multiply_2(w, 6, 5, 2);
   /* isogeny 129 */
   avx2_start_4(w, 6);
   avx2_push_4(w, 0, 6);
@@ -3399,7 +4400,7 @@ RT_FUNCTION int avx2_chain(void *work, uint8_t *a_out, uint8_t *points_x, const 
   avx2_start_4(w, 5);
   avx2_move_curve_4(w);
   avx2_push_4(w, 0, 5);
-  avx2_multiply(w, 5, 4, 2);
+  avx2_multiply_2(w, 5, 4, 2);
   /* isogeny 131 */
   avx2_start_4(w, 5);
   avx2_push_4(w, 0, 5);
@@ -3407,8 +4408,8 @@ RT_FUNCTION int avx2_chain(void *work, uint8_t *a_out, uint8_t *points_x, const 
   avx2_start_4(w, 4);
   avx2_move_curve_4(w);
   avx2_push_4(w, 0, 4);
-  avx2_multiply(w, 4, 3, 2);
-  avx2_multiply(w, 5, 4, 2);
+  avx2_multiply_2(w, 4, 3, 2);
+  avx2_multiply_2(w, 5, 4, 2);
   /* isogeny 133 */
   avx2_start_4(w, 5);
   avx2_push_4(w, 0, 5);
@@ -3419,9 +4420,9 @@ RT_FUNCTION int avx2_chain(void *work, uint8_t *a_out, uint8_t *points_x, const 
   avx2_start_4(w, 3);
   avx2_move_curve_4(w);
   avx2_push_4(w, 0, 3);
-  avx2_multiply(w, 3, 2, 4);
-  avx2_multiply(w, 4, 3, 2);
-  avx2_multiply(w, 5, 4, 2);
+  avx2_multiply_2(w, 3, 2, 4);
+  avx2_multiply_2(w, 4, 3, 2);
+  avx2_multiply_2(w, 5, 4, 2);
   /* isogeny 136 */
   avx2_start_4(w, 5);
   avx2_push_4(w, 0, 5);
@@ -3432,7 +4433,7 @@ RT_FUNCTION int avx2_chain(void *work, uint8_t *a_out, uint8_t *points_x, const 
   avx2_start_4(w, 3);
   avx2_move_curve_4(w);
   avx2_push_4(w, 0, 3);
-  avx2_multiply(w, 3, 2, 2);
+  avx2_multiply_2(w, 3, 2, 2);
   /* isogeny 139 */
   avx2_start_4(w, 3);
   avx2_push_4(w, 0, 3);
@@ -3440,10 +4441,10 @@ RT_FUNCTION int avx2_chain(void *work, uint8_t *a_out, uint8_t *points_x, const 
   avx2_start_4(w, 2);
   avx2_move_curve_4(w);
   avx2_push_4(w, 0, 2);
-  avx2_multiply(w, 2, 1, 8);
-  avx2_multiply(w, 3, 2, 4);
-  avx2_multiply(w, 4, 3, 2);
-  avx2_multiply(w, 5, 4, 2);
+  avx2_multiply_2(w, 2, 1, 8);
+  avx2_multiply_2(w, 3, 2, 4);
+  avx2_multiply_2(w, 4, 3, 2);
+  avx2_multiply_2(w, 5, 4, 2);
   /* isogeny 141 */
   avx2_start_4(w, 5);
   avx2_push_4(w, 0, 5);
@@ -3454,7 +4455,7 @@ RT_FUNCTION int avx2_chain(void *work, uint8_t *a_out, uint8_t *points_x, const 
   avx2_start_4(w, 3);
   avx2_move_curve_4(w);
   avx2_push_4(w, 0, 3);
-  avx2_multiply(w, 3, 2, 2);
+  avx2_multiply_2(w, 3, 2, 2);
   /* isogeny 144 */
   avx2_start_4(w, 3);
   avx2_push_4(w, 0, 3);
@@ -3462,8 +4463,8 @@ RT_FUNCTION int avx2_chain(void *work, uint8_t *a_out, uint8_t *points_x, const 
   avx2_start_4(w, 2);
   avx2_move_curve_4(w);
   avx2_push_4(w, 0, 2);
-  avx2_multiply(w, 2, 1, 4);
-  avx2_multiply(w, 3, 2, 2);
+  avx2_multiply_2(w, 2, 1, 4);
+  avx2_multiply_2(w, 3, 2, 2);
   /* isogeny 146 */
   avx2_start_4(w, 3);
   avx2_push_4(w, 0, 3);
@@ -3471,7 +4472,7 @@ RT_FUNCTION int avx2_chain(void *work, uint8_t *a_out, uint8_t *points_x, const 
   avx2_start_4(w, 2);
   avx2_move_curve_4(w);
   avx2_push_4(w, 0, 2);
-  avx2_multiply(w, 2, 1, 2);
+  avx2_multiply_2(w, 2, 1, 2);
   /* isogeny 148 */
   avx2_start_4(w, 2);
   avx2_push_4(w, 0, 2);
@@ -3479,12 +4480,12 @@ RT_FUNCTION int avx2_chain(void *work, uint8_t *a_out, uint8_t *points_x, const 
   avx2_start_4(w, 1);
   avx2_move_curve_4(w);
   avx2_push_4(w, 0, 1);
-  avx2_multiply(w, 1, 0, 32);
-  avx2_multiply(w, 2, 1, 18);
-  avx2_multiply(w, 3, 2, 10);
-  avx2_multiply(w, 4, 3, 6);
-  avx2_multiply(w, 5, 4, 4);
-  avx2_multiply(w, 6, 5, 2);
+  avx2_multiply_2(w, 1, 0, 32);
+  avx2_multiply_2(w, 2, 1, 18);
+  avx2_multiply_2(w, 3, 2, 10);
+  avx2_multiply_2(w, 4, 3, 6);
+  avx2_multiply_2(w, 5, 4, 4);
+  avx2_multiply_2(w, 6, 5, 2);
   /* isogeny 150 */
   avx2_start_4(w, 6);
   avx2_push_4(w, 0, 6);
@@ -3492,7 +4493,7 @@ RT_FUNCTION int avx2_chain(void *work, uint8_t *a_out, uint8_t *points_x, const 
   avx2_start_4(w, 5);
   avx2_move_curve_4(w);
   avx2_push_4(w, 0, 5);
-  avx2_multiply(w, 5, 4, 2);
+  avx2_multiply_2(w, 5, 4, 2);
   /* isogeny 152 */
   avx2_start_4(w, 5);
   avx2_push_4(w, 0, 5);
@@ -3500,8 +4501,8 @@ RT_FUNCTION int avx2_chain(void *work, uint8_t *a_out, uint8_t *points_x, const 
   avx2_start_4(w, 4);
   avx2_move_curve_4(w);
   avx2_push_4(w, 0, 4);
-  avx2_multiply(w, 4, 3, 2);
-  avx2_multiply(w, 5, 4, 2);
+  avx2_multiply_2(w, 4, 3, 2);
+  avx2_multiply_2(w, 5, 4, 2);
   /* isogeny 154 */
   avx2_start_4(w, 5);
   avx2_push_4(w, 0, 5);
@@ -3512,9 +4513,9 @@ RT_FUNCTION int avx2_chain(void *work, uint8_t *a_out, uint8_t *points_x, const 
   avx2_start_4(w, 3);
   avx2_move_curve_4(w);
   avx2_push_4(w, 0, 3);
-  avx2_multiply(w, 3, 2, 4);
-  avx2_multiply(w, 4, 3, 2);
-  avx2_multiply(w, 5, 4, 2);
+  avx2_multiply_2(w, 3, 2, 4);
+  avx2_multiply_2(w, 4, 3, 2);
+  avx2_multiply_2(w, 5, 4, 2);
   /* isogeny 157 */
   avx2_start_4(w, 5);
   avx2_push_4(w, 0, 5);
@@ -3525,7 +4526,7 @@ RT_FUNCTION int avx2_chain(void *work, uint8_t *a_out, uint8_t *points_x, const 
   avx2_start_4(w, 3);
   avx2_move_curve_4(w);
   avx2_push_4(w, 0, 3);
-  avx2_multiply(w, 3, 2, 2);
+  avx2_multiply_2(w, 3, 2, 2);
   /* isogeny 160 */
   avx2_start_4(w, 3);
   avx2_push_4(w, 0, 3);
@@ -3533,10 +4534,10 @@ RT_FUNCTION int avx2_chain(void *work, uint8_t *a_out, uint8_t *points_x, const 
   avx2_start_4(w, 2);
   avx2_move_curve_4(w);
   avx2_push_4(w, 0, 2);
-  avx2_multiply(w, 2, 1, 8);
-  avx2_multiply(w, 3, 2, 4);
-  avx2_multiply(w, 4, 3, 2);
-  avx2_multiply(w, 5, 4, 2);
+  avx2_multiply_2(w, 2, 1, 8);
+  avx2_multiply_2(w, 3, 2, 4);
+  avx2_multiply_2(w, 4, 3, 2);
+  avx2_multiply_2(w, 5, 4, 2);
   /* isogeny 162 */
   avx2_start_4(w, 5);
   avx2_push_4(w, 0, 5);
@@ -3547,7 +4548,7 @@ RT_FUNCTION int avx2_chain(void *work, uint8_t *a_out, uint8_t *points_x, const 
   avx2_start_4(w, 3);
   avx2_move_curve_4(w);
   avx2_push_4(w, 0, 3);
-  avx2_multiply(w, 3, 2, 2);
+  avx2_multiply_2(w, 3, 2, 2);
   /* isogeny 165 */
   avx2_start_4(w, 3);
   avx2_push_4(w, 0, 3);
@@ -3555,8 +4556,8 @@ RT_FUNCTION int avx2_chain(void *work, uint8_t *a_out, uint8_t *points_x, const 
   avx2_start_4(w, 2);
   avx2_move_curve_4(w);
   avx2_push_4(w, 0, 2);
-  avx2_multiply(w, 2, 1, 4);
-  avx2_multiply(w, 3, 2, 2);
+  avx2_multiply_2(w, 2, 1, 4);
+  avx2_multiply_2(w, 3, 2, 2);
   /* isogeny 167 */
   avx2_start_4(w, 3);
   avx2_push_4(w, 0, 3);
@@ -3564,7 +4565,7 @@ RT_FUNCTION int avx2_chain(void *work, uint8_t *a_out, uint8_t *points_x, const 
   avx2_start_4(w, 2);
   avx2_move_curve_4(w);
   avx2_push_4(w, 0, 2);
-  avx2_multiply(w, 2, 1, 2);
+  avx2_multiply_2(w, 2, 1, 2);
   /* isogeny 169 */
   avx2_start_4(w, 2);
   avx2_push_4(w, 0, 2);
@@ -3572,11 +4573,11 @@ RT_FUNCTION int avx2_chain(void *work, uint8_t *a_out, uint8_t *points_x, const 
   avx2_start_4(w, 1);
   avx2_move_curve_4(w);
   avx2_push_4(w, 0, 1);
-  avx2_multiply(w, 1, 0, 14);
-  avx2_multiply(w, 2, 1, 8);
-  avx2_multiply(w, 3, 2, 4);
-  avx2_multiply(w, 4, 3, 2);
-  avx2_multiply(w, 5, 4, 2);
+  avx2_multiply_2(w, 1, 0, 14);
+  avx2_multiply_2(w, 2, 1, 8);
+  avx2_multiply_2(w, 3, 2, 4);
+  avx2_multiply_2(w, 4, 3, 2);
+  avx2_multiply_2(w, 5, 4, 2);
   /* isogeny 171 */
   avx2_start_4(w, 5);
   avx2_push_4(w, 0, 5);
@@ -3587,7 +4588,7 @@ RT_FUNCTION int avx2_chain(void *work, uint8_t *a_out, uint8_t *points_x, const 
   avx2_start_4(w, 3);
   avx2_move_curve_4(w);
   avx2_push_4(w, 0, 3);
-  avx2_multiply(w, 3, 2, 2);
+  avx2_multiply_2(w, 3, 2, 2);
   /* isogeny 174 */
   avx2_start_4(w, 3);
   avx2_push_4(w, 0, 3);
@@ -3595,8 +4596,8 @@ RT_FUNCTION int avx2_chain(void *work, uint8_t *a_out, uint8_t *points_x, const 
   avx2_start_4(w, 2);
   avx2_move_curve_4(w);
   avx2_push_4(w, 0, 2);
-  avx2_multiply(w, 2, 1, 4);
-  avx2_multiply(w, 3, 2, 2);
+  avx2_multiply_2(w, 2, 1, 4);
+  avx2_multiply_2(w, 3, 2, 2);
   /* isogeny 176 */
   avx2_start_4(w, 3);
   avx2_push_4(w, 0, 3);
@@ -3604,7 +4605,7 @@ RT_FUNCTION int avx2_chain(void *work, uint8_t *a_out, uint8_t *points_x, const 
   avx2_start_4(w, 2);
   avx2_move_curve_4(w);
   avx2_push_4(w, 0, 2);
-  avx2_multiply(w, 2, 1, 2);
+  avx2_multiply_2(w, 2, 1, 2);
   /* isogeny 178 */
   avx2_start_4(w, 2);
   avx2_push_4(w, 0, 2);
@@ -3612,9 +4613,9 @@ RT_FUNCTION int avx2_chain(void *work, uint8_t *a_out, uint8_t *points_x, const 
   avx2_start_4(w, 1);
   avx2_move_curve_4(w);
   avx2_push_4(w, 0, 1);
-  avx2_multiply(w, 1, 0, 6);
-  avx2_multiply(w, 2, 1, 4);
-  avx2_multiply(w, 3, 2, 2);
+  avx2_multiply_2(w, 1, 0, 6);
+  avx2_multiply_2(w, 2, 1, 4);
+  avx2_multiply_2(w, 3, 2, 2);
   /* isogeny 180 */
   avx2_start_4(w, 3);
   avx2_push_4(w, 0, 3);
@@ -3622,7 +4623,7 @@ RT_FUNCTION int avx2_chain(void *work, uint8_t *a_out, uint8_t *points_x, const 
   avx2_start_4(w, 2);
   avx2_move_curve_4(w);
   avx2_push_4(w, 0, 2);
-  avx2_multiply(w, 2, 1, 2);
+  avx2_multiply_2(w, 2, 1, 2);
   /* isogeny 182 */
   avx2_start_4(w, 2);
   avx2_push_4(w, 0, 2);
@@ -3630,8 +4631,8 @@ RT_FUNCTION int avx2_chain(void *work, uint8_t *a_out, uint8_t *points_x, const 
   avx2_start_4(w, 1);
   avx2_move_curve_4(w);
   avx2_push_4(w, 0, 1);
-  avx2_multiply(w, 1, 0, 2);
-  avx2_multiply(w, 2, 1, 2);
+  avx2_multiply_2(w, 1, 0, 2);
+  avx2_multiply_2(w, 2, 1, 2);
   /* isogeny 184 */
   avx2_start_4(w, 2);
   avx2_push_4(w, 0, 2);
@@ -3641,35 +4642,38 @@ RT_FUNCTION int avx2_chain(void *work, uint8_t *a_out, uint8_t *points_x, const 
   /* isogeny 186 */
   avx2_start_4(w, 0);
   avx2_move_curve_4(w);
+}
+
+/* The 4^186-isogeny. */
+AVX2_FUNCTION void avx2_chain(void *work) {
+  avx2_work *w = avx2_enter(work);
+  avx2_walk(w);
   /* The curve joins the points, to share their inversion. */
   avx2_coefficient(&w->point[0], &w->curve);
-  w->running = w->point[0];
+  avx2_copy(&w->running, &w->point[0]);
   w->finite = avx2_solve(&w->inverse, rt_inverse, &w->running, 1);
   for (int i = 0; i >= 0; i--) avx2_divide_out(&w->point[i], &w->inverse, &w->point[i], &w->inverse);
-  rt_require(&w->status, w->finite, RT_ERROR_POINT);
-  if (rt_reveal(&w->status)) return rt_reveal(&w->status);
-  avx2_store(a_out, 0, &w->point[0]);
-  return 0;
+  AVX2_REQUIRE(w->finite, RT_ERROR_POINT);
+  if (rt_all_failed(&w->call)) return;
+  avx2_store(&w->call, w->call.buffers->a_out, 0, &w->point[0], 1);
 }
 
 /* One short step on arbitrary elements, for the self-test. */
-RT_FUNCTION int avx2_rehearse(void *work, uint8_t *results, const uint8_t *seeds) {
-  avx2_work *w = work;
-  w->status = 0;
-  for (int i = 0; i < 3; i++) rt_require(&w->status, avx2_load(&w->point[i], seeds, i), RT_ERROR_ENCODING);
-  rt_require(&w->status, avx2_load(&w->a, seeds, 3), RT_ERROR_ENCODING);
+AVX2_FUNCTION void avx2_rehearse(void *work) {
+  avx2_work *w = avx2_enter(work);
+  for (int i = 0; i < 3; i++) avx2_load(&w->point[i], &w->call, w->call.buffers->seeds, i);
+  avx2_load(&w->a, &w->call, w->call.buffers->seeds, 3);
   avx2_curve_of(&w->curve, &w->a);
-  avx2_multiply(w, 3, 0, 2);
+  avx2_multiply_2(w, 3, 0, 2);
   avx2_start_4(w, 3);
   avx2_move_curve_4(w);
   avx2_push_4(w, 0, 3);
   avx2_coefficient(&w->point[3], &w->curve);
-  w->running = w->point[0];
+  avx2_copy(&w->running, &w->point[0]);
   for (int i = 1; i < 4; i++) avx2_share_denominator(&w->point[i], &w->running, &w->point[i], &w->running);
   w->finite = avx2_solve(&w->inverse, rt_inverse, &w->running, 1);
   for (int i = 3; i >= 0; i--) avx2_divide_out(&w->point[i], &w->inverse, &w->point[i], &w->inverse);
-  for (int i = 0; i < 4; i++) avx2_store(results, i, &w->point[i]);
-  return 0;
+  for (int i = 0; i < 4; i++) avx2_store(&w->call, w->call.buffers->results, i, &w->point[i], 1);
 }
 
 #endif
@@ -3677,7 +4681,12 @@ RT_FUNCTION int avx2_rehearse(void *work, uint8_t *results, const uint8_t *seeds
 /* ======== The scalar backend ========
  * An element of Fp is 12 limbs of 64 bits, with Montgomery's R = 2^768. */
 #if 1
+#define SCALAR_BATCHED 0
+#define SCALAR_WAYS 1
+#define SCALAR_INSTANCES 1
+#define SCALAR_UNITS 1
 #define SCALAR_COEFFICIENTS 1
+#define SCALAR_ABSORB scalar_absorb
 static const RT_UNUSED uint64_t scalar_chunk_scale[12] = {
   0x2295119823224ed6, 0xfec76d8080b0d34b, 0x73832f1b4a0a3971, 0xc3a8fa05ff104151, 0xfe40a49966544827,
   0x994315f9af8f8f73, 0x76c5dbe4d3e462a0, 0xb536d5d1114b53c, 0x69a7aed2026a1b86, 0x9a24953cd459a69,
@@ -3714,16 +4723,53 @@ static const RT_UNUSED uint64_t scalar_bias_7[12] = {
   0x86cfffffffffffff, 0x3b781da505cb4c9e, 0xfa173db68bc69740, 0x3a262ad6e0735b3f, 0xa5b2f31e88e062f8,
   0x6281f45d261c06cd, 0x30f48d4cdc1c4};
 
-/* Field steps on 64-bit words. A row's two slots are separate elements, each part a signed integer. */
+/* Rows of 64-bit words. A row's two slots are separate elements. */
 #define SCALAR_FUNCTION RT_FUNCTION
-typedef struct { rt_fp2 slot[2]; } scalar_row;
-static const rt_fp2 scalar_zero;
+typedef struct { rt_element slot[2]; } scalar_row;
+static const rt_element scalar_zero;
 
-SCALAR_FUNCTION void scalar_add(rt_fp2 *r, const rt_fp2 *a, const rt_fp2 *b) {
+/* Products that are not yet reduced. Multiples of p keep the high half of each part within p. */
+typedef struct { rt_word part[RT_PARTS][2 * RT_DIGITS]; } scalar_slot_sum;
+typedef struct { scalar_slot_sum slot[2]; } scalar_sum;
+
+RT_INLINE void scalar_start_sum(scalar_sum *sum) { memset(sum, 0, sizeof *sum); }
+
+/* The integers (x, 1), not yet in the working form. One chunk holds all of x. */
+SCALAR_FUNCTION void scalar_set_chunk(scalar_row *r, const rt_element *x, RT_UNUSED int chunk) {
+  r->slot[0] = *x;
+  r->slot[1] = scalar_zero;
+  r->slot[1].part[0].word[0] = 1;
+}
+
+/* Two constants, each the words of its first `parts` parts. */
+SCALAR_FUNCTION void scalar_fetch(scalar_row *r, const rt_word *first, const rt_word *second, int parts) {
+  for (int part = 0; part < RT_PARTS; part++) {
+    r->slot[0].part[part] = part < parts ? rt_constant(first + part * RT_WORDS) : rt_zero;
+    r->slot[1].part[part] = part < parts ? rt_constant(second + part * RT_WORDS) : rt_zero;
+  }
+}
+
+SCALAR_FUNCTION void scalar_get_coefficient(rt_int *x, const scalar_row *a, RT_UNUSED int instance, int slot, int part,
+                                    RT_UNUSED int coefficient) {
+  *x = a->slot[slot].part[part];
+}
+
+#define SCALAR_LANES_OF(u) (~(rt_word)0)
+
+RT_INLINE void scalar_select(scalar_row *r, const scalar_row *a, rt_word mask) { rt_select(r, a, sizeof *r, mask); }
+
+SCALAR_FUNCTION void scalar_swap(scalar_row *a, scalar_row *b, rt_word mask) {
+  const scalar_row kept = *a;
+  scalar_select(a, b, mask), scalar_select(b, &kept, mask);
+}
+
+/* Steps in Fp2. Each part is a signed integer with bits to spare, so additions reduce nothing. */
+
+SCALAR_FUNCTION void scalar_add(rt_element *r, const rt_element *a, const rt_element *b) {
   RT_UNROLL for (int k = 0; k < 2; k++) rt_add(&r->part[k], &a->part[k], &b->part[k]);
 }
 
-SCALAR_FUNCTION void scalar_subtract(rt_fp2 *r, const rt_fp2 *a, const rt_fp2 *b) {
+SCALAR_FUNCTION void scalar_subtract(rt_element *r, const rt_element *a, const rt_element *b) {
   RT_UNROLL for (int k = 0; k < 2; k++) rt_subtract(&r->part[k], &a->part[k], &b->part[k]);
 }
 
@@ -3734,21 +4780,8 @@ RT_INLINE void scalar_make_positive(rt_int *r, const rt_int *a, const rt_word *b
   rt_add(r, a, &lift);
 }
 
-/* With adx, short numbers stay in registers if their products are inlined. */
-#define SCALAR_INLINES_WORDS (RT_ASSEMBLY && RT_WORDS <= 8 && rt_cpu_has(RT_CPU_ADX))
-
-RT_INLINE void scalar_words_product(int inlined, rt_long *t, const rt_int *a, const rt_int *b) {
-  if (inlined) rt_product_strips(t->word, a->word, b->word, 1);
-  else rt_unsigned_product(t, a, b);
-}
-
-RT_INLINE void scalar_words_reduce(int inlined, rt_int *r, rt_long *t) {
-  if (inlined) rt_reduce_strips(r, t, 1);
-  else rt_reduce(r, t);
-}
-
 /* r = a^2 / R. r may be a. */
-RT_INLINE void scalar_sqr_on(int inlined, rt_fp2 *r, const rt_fp2 *a, const rt_word *bias) {
+RT_INLINE void scalar_sqr_on(int inlined, rt_element *r, const rt_element *a, const rt_word *bias) {
   rt_int x[2], sum, difference;
   rt_long re, im;
   RT_UNROLL for (int k = 0; k < 2; k++) scalar_make_positive(&x[k], &a->part[k], bias);
@@ -3756,55 +4789,60 @@ RT_INLINE void scalar_sqr_on(int inlined, rt_fp2 *r, const rt_fp2 *a, const rt_w
   rt_subtract(&difference, &x[0], &x[1]);
   scalar_make_positive(&difference, &difference, bias);
   rt_add(&x[0], &x[0], &x[0]);
-  scalar_words_product(inlined, &im, &x[0], &x[1]);
-  scalar_words_product(inlined, &re, &sum, &difference);
-  scalar_words_reduce(inlined, &r->part[1], &im);
-  scalar_words_reduce(inlined, &r->part[0], &re);
+  rt_words_product(inlined, im.word, x[0].word, x[1].word);
+  rt_words_product(inlined, re.word, sum.word, difference.word);
+  rt_words_reduce(inlined, r->part[1].word, im.word);
+  rt_words_reduce(inlined, r->part[0].word, re.word);
 }
 
-/* r = a * b / R, by Karatsuba's three products. r may be a or b. */
-RT_INLINE void scalar_mul_on(int inlined, rt_fp2 *r, const rt_fp2 *a, const rt_fp2 *b, const rt_word *a_bias, const rt_word *b_bias) {
+/* (t[0], t[2]) = a * b, by Karatsuba's three products. */
+RT_INLINE void scalar_words_product(int inlined, rt_long *t, const rt_element *a, const rt_element *b, const rt_word *a_bias, const rt_word *b_bias) {
   rt_int x[3], y[3];
-  rt_long t[3];
   RT_UNROLL for (int k = 0; k < 3; k++) {
     if (k < 2) scalar_make_positive(&x[k], &a->part[k], a_bias), scalar_make_positive(&y[k], &b->part[k], b_bias);
     else rt_add(&x[2], &x[0], &x[1]), rt_add(&y[2], &y[0], &y[1]);
   }
-  RT_UNROLL for (int k = 0; k < 3; k++) scalar_words_product(inlined, &t[k], &x[k], &y[k]);
+  RT_UNROLL for (int k = 0; k < 3; k++) rt_words_product(inlined, t[k].word, x[k].word, y[k].word);
   RT_SUBTRACT(t[2].word, t[2].word, t[0].word, 2 * RT_WORDS);
   RT_SUBTRACT(t[0].word, t[0].word, t[1].word, 2 * RT_WORDS);
   RT_SUBTRACT(t[2].word, t[2].word, t[1].word, 2 * RT_WORDS);
-  scalar_words_reduce(inlined, &r->part[0], &t[0]);
-  scalar_words_reduce(inlined, &r->part[1], &t[2]);
 }
 
-SCALAR_FUNCTION void scalar_sqr(rt_fp2 *r, const rt_fp2 *a, const rt_word *bias) {
-  if (SCALAR_INLINES_WORDS) scalar_sqr_on(1, r, a, bias);
+/* r = a * b / R. r may be a or b. */
+RT_INLINE void scalar_mul_on(int inlined, rt_element *r, const rt_element *a, const rt_element *b, const rt_word *a_bias, const rt_word *b_bias) {
+  rt_long t[3];
+  scalar_words_product(inlined, t, a, b, a_bias, b_bias);
+  rt_words_reduce(inlined, r->part[0].word, t[0].word);
+  rt_words_reduce(inlined, r->part[1].word, t[2].word);
+}
+
+SCALAR_FUNCTION void scalar_sqr(rt_element *r, const rt_element *a, const rt_word *bias) {
+  if (RT_INLINES_WORDS) scalar_sqr_on(1, r, a, bias);
   else scalar_sqr_on(0, r, a, bias);
 }
 
-SCALAR_FUNCTION void scalar_mul(rt_fp2 *r, const rt_fp2 *a, const rt_fp2 *b, const rt_word *a_bias, const rt_word *b_bias) {
-  if (SCALAR_INLINES_WORDS) scalar_mul_on(1, r, a, b, a_bias, b_bias);
+SCALAR_FUNCTION void scalar_mul(rt_element *r, const rt_element *a, const rt_element *b, const rt_word *a_bias, const rt_word *b_bias) {
+  if (RT_INLINES_WORDS) scalar_mul_on(1, r, a, b, a_bias, b_bias);
   else scalar_mul_on(0, r, a, b, a_bias, b_bias);
 }
 
-/* The integers (x, 1), not yet in the working form. One chunk holds all of x. */
-SCALAR_FUNCTION void scalar_set_chunk(scalar_row *r, const rt_fp2 *x, int chunk) {
-  (void)chunk;
-  r->slot[0] = *x;
-  r->slot[1] = scalar_zero;
-  r->slot[1].part[0].word[0] = 1;
+/* Needs each part of a * b to be within p R. */
+SCALAR_FUNCTION void scalar_add_product(scalar_slot_sum *total, const rt_element *a, const rt_element *b, const rt_word *a_bias, const rt_word *b_bias) {
+  rt_long t[3];
+  scalar_words_product(0, t, a, b, a_bias, b_bias);
+  RT_ROLL for (int k = 0; k < 2; k++) {
+    rt_word *sum = total->part[k], *high = sum + RT_WORDS;
+    rt_int step;
+    RT_ADD(sum, sum, t[2 * k].word, 2 * RT_WORDS);
+    /* p is odd, so this is -p for a high half that is not negative, and else p. */
+    const rt_word positive = ~rt_mask(high[RT_WORDS - 1] >> 63);
+    RT_UNROLL for (int i = 0; i < RT_WORDS; i++) step.word[i] = rt_hidden((rt_p[i] ^ positive) | !i);
+    RT_ADD(high, high, step.word, RT_WORDS);
+  }
 }
 
-SCALAR_FUNCTION void scalar_set_real(scalar_row *r, const rt_word *limb) {
-  r->slot[0] = scalar_zero;
-  r->slot[0].part[0] = rt_constant(limb);
-  r->slot[1] = r->slot[0];
-}
-
-SCALAR_FUNCTION void scalar_get_coefficient(rt_int *x, const scalar_row *a, int slot, int part, int coefficient) {
-  (void)coefficient;
-  *x = a->slot[slot].part[part];
+SCALAR_FUNCTION void scalar_finish_sum(scalar_row *r, scalar_sum *sum) {
+  RT_ROLL for (int k = 0; k < 4; k++) rt_unsigned_reduce(r->slot[k / 2].part[k % 2].word, sum->slot[k / 2].part[k % 2]);
 }
 
 /* One turn of Horner's rule, which brings an integer into the backend's form. Steps: M. */
@@ -3815,9 +4853,35 @@ SCALAR_FUNCTION void scalar_absorb(scalar_row *out, const scalar_row *total, con
   scalar_add(&lhs.slot[1], &chunk->slot[1], &total->slot[1]);
   scalar_mul(&out->slot[0], &lhs.slot[0], &scale->slot[0], scalar_bias_3, scalar_bias_1);
   scalar_mul(&out->slot[1], &lhs.slot[1], &scale->slot[1], scalar_bias_3, scalar_bias_1);
+  ISOGC_CLAIM(scalar_absorb, 0, out);
 }
 
-/* What programs do to cells besides kernels: all by way of plain elements. Flags are masks. */
+/* What programs do to cells besides kernels. A unit is a way, or in a batch an instance. */
+#define SCALAR_EACH_UNIT(u) for (int u = 0; u < SCALAR_UNITS; u++)
+#define SCALAR_EACH_INSTANCE(u) for (int u = 0; u < SCALAR_INSTANCES; u++)
+#define SCALAR_EACH_LIVE(u) SCALAR_EACH_INSTANCE(u) if (rt_is_live(&w->call, u))
+#define SCALAR_REQUIRE(flag, failure) SCALAR_EACH_INSTANCE(u) rt_require(&w->call.status[u], flag, failure)
+
+/* `flag` and `way` are expressions in the unit u. */
+#define SCALAR_LANES_WHERE(lanes, flag) \
+  rt_word lanes = 0;                \
+  RT_UNROLL SCALAR_EACH_UNIT(u) lanes |= rt_mask((rt_word)(flag)) & SCALAR_LANES_OF(u)
+
+#define SCALAR_WHERE(function, a, b, flag) \
+  do {                                 \
+    SCALAR_LANES_WHERE(lanes_, flag);      \
+    function(a, b, lanes_);            \
+  } while (0)
+
+#define SCALAR_MOVE(target, source, flag, way)          \
+  do {                                              \
+    int ways_[SCALAR_UNITS];                            \
+    SCALAR_LANES_WHERE(lanes_, flag);                   \
+    RT_UNROLL SCALAR_EACH_UNIT(u) ways_[u] = (int)(way); \
+    scalar_move(target, source, lanes_, ways_);         \
+  } while (0)
+
+RT_INLINE void scalar_copy(scalar_row *r, const scalar_row *a) { *r = *a; }
 
 #ifndef SCALAR_HAS_BOXES
 /* A row as cores share it, on cache lines of its own. */
@@ -3826,23 +4890,23 @@ RT_INLINE void scalar_send(scalar_box *box, const scalar_row *a) { box->row = *a
 RT_INLINE void scalar_receive(scalar_row *a, const scalar_box *box) { *a = box->row; }
 #endif
 
-/* r = (x, 1) in the working form. */
-SCALAR_FUNCTION void scalar_import(scalar_row *r, const rt_fp2 *x) {
+/* r = (x, 1) in the working form, with an x for each instance. */
+SCALAR_FUNCTION void scalar_import(scalar_row *r, const rt_element *x) {
   scalar_row chunk, scale;
   memset(r, 0, sizeof *r);
   RT_ROLL for (int i = SCALAR_COEFFICIENTS - 1; i >= 0; i--) {
     scalar_set_chunk(&chunk, x, i);
-    scalar_set_real(&scale, i ? scalar_chunk_scale : scalar_import_scale);
-    scalar_absorb(r, r, &chunk, &scale);
+    scalar_fetch(&scale, i ? scalar_chunk_scale : scalar_import_scale, i ? scalar_chunk_scale : scalar_import_scale, 1);
+    SCALAR_ABSORB(r, r, &chunk, &scale);
   }
 }
 
-SCALAR_FUNCTION void scalar_export(rt_fp2 *x, const scalar_row *a, int slot) {
-  RT_ROLL for (int part = 0; part < 2; part++) {
+SCALAR_FUNCTION void scalar_export(rt_element *x, const scalar_row *a, int instance, int slot) {
+  RT_ROLL for (int part = 0; part < RT_PARTS; part++) {
     rt_long sum = {{0}}, term;
     RT_ROLL for (int i = 0; i < SCALAR_COEFFICIENTS; i++) {
       rt_int coefficient, weight = rt_constant(scalar_export_scale[i]);
-      scalar_get_coefficient(&coefficient, a, slot, part, i);
+      scalar_get_coefficient(&coefficient, a, instance, slot, part, i);
       rt_product(&term, &coefficient, &weight);
       RT_ADD(sum.word, sum.word, term.word, 2 * RT_WORDS);
     }
@@ -3851,35 +4915,72 @@ SCALAR_FUNCTION void scalar_export(rt_fp2 *x, const scalar_row *a, int slot) {
   }
 }
 
-/* Returns whether the element is below p. */
-SCALAR_FUNCTION rt_word scalar_load(scalar_row *r, const uint8_t *elements, int index) {
-  rt_fp2 x;
-  const rt_word valid = rt_decode(&x, elements + index * 2 * RT_FP_BYTES);
-  scalar_import(r, &x);
-  return valid;
+SCALAR_FUNCTION void scalar_load(scalar_row *r, rt_call *call, rt_buffer buffer, int index) {
+  rt_element x[SCALAR_INSTANCES];
+  SCALAR_EACH_INSTANCE(u) {
+    const rt_word below_p = rt_decode(&x[u], rt_bytes(call, buffer, u) + index * RT_PARTS * RT_FP_BYTES);
+    rt_require(&call->status[u], below_p & 1, RT_ERROR_ENCODING);
+  }
+  scalar_import(r, x);
 }
 
-SCALAR_FUNCTION void scalar_store(uint8_t *elements, int index, const scalar_row *a) {
-  rt_fp2 x;
-  scalar_export(&x, a, 0);
-  RT_DECLASSIFY(&x, sizeof x);
-  rt_encode(elements + index * 2 * RT_FP_BYTES, &x);
+SCALAR_FUNCTION void scalar_store(rt_call *call, rt_buffer buffer, int index, const scalar_row *a, int declassify) {
+  SCALAR_EACH_INSTANCE(u) {
+    rt_element x;
+    if (!rt_is_live(call, u)) continue;
+    scalar_export(&x, a, u, 0);
+    if (declassify) RT_DECLASSIFY(&x, sizeof x);
+    rt_encode(rt_bytes(call, buffer, u) + index * RT_PARTS * RT_FP_BYTES, &x);
+  }
 }
 
-SCALAR_FUNCTION rt_word scalar_is_zero(const scalar_row *a, int slot) {
-  rt_fp2 x;
-  scalar_export(&x, a, slot);
-  return rt_fp2_is_zero(&x);
+/* Whether x = k p. Its lowest word leaves only one k that fits a word, and one row of products tries that. */
+RT_INLINE rt_word scalar_is_multiple(rt_int *x) {
+  const rt_word negated_k = x->word[0] * RT_NEGATED_INVERSE, wrapped = rt_mask(negated_k >> 63), sign = rt_sign_mask(x);
+  rt_word difference = (rt_add_row(x->word, negated_k, rt_p) + sign) ^ (rt_p[RT_WORDS - 1] & wrapped);
+  for (int i = 1; i < RT_WORDS; i++) difference |= x->word[i] ^ (rt_p[i - 1] & wrapped);
+  return rt_zero_mask(difference);
+}
+
+/* Returns a bit for each instance, as scalar_solve does. */
+SCALAR_FUNCTION unsigned scalar_test(rt_word (*question)(const rt_element *), const scalar_row *a, int slot) {
+  unsigned answers = 0;
+  SCALAR_EACH_INSTANCE(u) {
+    rt_element x;
+    rt_word answer = ~(rt_word)0;
+    if (SCALAR_COEFFICIENTS == 1 && question == rt_element_is_zero) {
+      RT_ROLL for (int part = 0; part < RT_PARTS; part++) {
+        scalar_get_coefficient(x.part, a, u, slot, part, 0);
+        answer &= scalar_is_multiple(x.part);
+      }
+    } else {
+      scalar_export(&x, a, u, slot);
+      answer = question(&x);
+    }
+    answers |= (unsigned)answer & 1u << u;
+  }
+  return answers;
 }
 
 /* r = (solution, 1); returns whether there is a solution. */
-SCALAR_FUNCTION rt_word scalar_solve(scalar_row *r, rt_word (*solve)(rt_fp2 *), const scalar_row *a, int slot) {
-  rt_fp2 x;
-  scalar_export(&x, a, slot);
-  const rt_word exists = solve(&x);
-  scalar_import(r, &x);
-  return exists;
+SCALAR_FUNCTION unsigned scalar_solve(scalar_row *r, rt_word (*solve)(rt_element *), const scalar_row *a, int slot) {
+  rt_element x[SCALAR_INSTANCES];
+  unsigned answers = 0;
+  SCALAR_EACH_INSTANCE(u) {
+    scalar_export(&x[u], a, u, slot);
+    answers |= (unsigned)solve(&x[u]) & 1u << u;
+  }
+  scalar_import(r, x);
+  return answers;
 }
+
+#if RT_DRAWS
+SCALAR_FUNCTION void scalar_draw(scalar_row *r, rt_stream *stream) {
+  rt_element x[SCALAR_INSTANCES];
+  SCALAR_EACH_INSTANCE(u) rt_draw_element(stream, &x[u]);
+  scalar_import(r, x);
+}
+#endif
 
 /* ---- Kernels. An output may be the same row as an input. ---- */
 
@@ -3891,15 +4992,18 @@ SCALAR_FUNCTION void scalar_x_double(scalar_row *out, const scalar_row *p, const
   scalar_subtract(&lhs.slot[1], &p->slot[0], &p->slot[1]);
   scalar_sqr(&r0.slot[0], &lhs.slot[0], scalar_bias_3);
   scalar_sqr(&r0.slot[1], &lhs.slot[1], scalar_bias_3);
+  ISOGC_CLAIM(scalar_x_double, 0, &r0);
   /* t4 = curve.a * (t0 - t1), t2 = curve.c * t1; within 1.02 p */
   scalar_subtract(&rhs.slot[0], &r0.slot[0], &r0.slot[1]);
   scalar_mul(&r1.slot[0], &curve->slot[0], &rhs.slot[0], scalar_bias_3, scalar_bias_3);
   scalar_mul(&r1.slot[1], &curve->slot[1], &r0.slot[1], scalar_bias_3, scalar_bias_3);
+  ISOGC_CLAIM(scalar_x_double, 1, &r1);
   /* t3 = t2 * t0, t5 = (t2 + t4) * (t0 - t1); within 1.02 p */
   scalar_add(&lhs.slot[1], &r1.slot[0], &r1.slot[1]);
   scalar_subtract(&rhs.slot[1], &r0.slot[0], &r0.slot[1]);
   scalar_mul(&out->slot[0], &r1.slot[1], &r0.slot[0], scalar_bias_3, scalar_bias_3);
   scalar_mul(&out->slot[1], &lhs.slot[1], &rhs.slot[1], scalar_bias_3, scalar_bias_3);
+  ISOGC_CLAIM(scalar_x_double, 2, out);
 }
 
 /* What a 4-isogeny needs of its kernel point: the sums, the squares and their sums. Steps: S. */
@@ -3908,6 +5012,7 @@ SCALAR_FUNCTION void scalar_prepare_4(scalar_row *sums, scalar_row *squared, sca
   /* t0 = k.X^2, t1 = k.Z^2; within 1.02 p */
   scalar_sqr(&r0.slot[0], &k->slot[0], scalar_bias_2);
   scalar_sqr(&r0.slot[1], &k->slot[1], scalar_bias_2);
+  ISOGC_CLAIM(scalar_prepare_4, 0, &r0);
   /* sums = (k.X + k.Z, k.X - k.Z) */
   /* squared = (t0, t1) */
   /* square_sums = (t0 + t1, t0 - t1) */
@@ -3927,6 +5032,7 @@ SCALAR_FUNCTION void scalar_codomain_4(scalar_row *out, const scalar_row *square
   /* t0 = squared.u^2, t1 = squared.v^2; within 1.02 p */
   scalar_sqr(&out->slot[0], &squared->slot[0], scalar_bias_2);
   scalar_sqr(&out->slot[1], &squared->slot[1], scalar_bias_2);
+  ISOGC_CLAIM(scalar_codomain_4, 0, out);
 }
 
 /* The image x (k x - 1)^2 ((k^2 + 1) x - 2 k) / ((x - k)^2 (k^2 + 1 - 2 k x)). Steps: MSMM. */
@@ -3937,21 +5043,25 @@ SCALAR_FUNCTION void scalar_evaluate_4(scalar_row *out, const scalar_row *p, con
   scalar_add(&lhs.slot[1], &p->slot[1], &p->slot[0]);
   scalar_mul(&r0.slot[0], &lhs.slot[0], &sums->slot[0], scalar_bias_3, scalar_bias_3);
   scalar_mul(&r0.slot[1], &lhs.slot[1], &sums->slot[1], scalar_bias_3, scalar_bias_3);
+  ISOGC_CLAIM(scalar_evaluate_4, 0, &r0);
   /* t2 = (t0 + t1)^2, t3 = (t0 - t1)^2; within 1.02 p */
   scalar_add(&lhs.slot[0], &r0.slot[0], &r0.slot[1]);
   scalar_subtract(&lhs.slot[1], &r0.slot[1], &r0.slot[0]);
   scalar_sqr(&r1.slot[0], &lhs.slot[0], scalar_bias_3);
   scalar_sqr(&r1.slot[1], &lhs.slot[1], scalar_bias_3);
+  ISOGC_CLAIM(scalar_evaluate_4, 1, &r1);
   /* t5 = (t2 - t3) * square_sums.u, t4 = (t2 + t3) * square_sums.v; within 1.02 p */
   scalar_subtract(&lhs.slot[0], &r1.slot[0], &r1.slot[1]);
   scalar_add(&lhs.slot[1], &r1.slot[1], &r1.slot[0]);
   scalar_mul(&r2.slot[0], &lhs.slot[0], &square_sums->slot[0], scalar_bias_3, scalar_bias_3);
   scalar_mul(&r2.slot[1], &lhs.slot[1], &square_sums->slot[1], scalar_bias_3, scalar_bias_3);
+  ISOGC_CLAIM(scalar_evaluate_4, 2, &r2);
   /* t6 = t2 * (t4 + t5), t7 = t3 * (t4 - t5); within 1.02 p */
   scalar_add(&rhs.slot[0], &r2.slot[0], &r2.slot[1]);
   scalar_subtract(&rhs.slot[1], &r2.slot[1], &r2.slot[0]);
   scalar_mul(&out->slot[0], &r1.slot[0], &rhs.slot[0], scalar_bias_2, scalar_bias_3);
   scalar_mul(&out->slot[1], &r1.slot[1], &rhs.slot[1], scalar_bias_2, scalar_bias_3);
+  ISOGC_CLAIM(scalar_evaluate_4, 3, out);
 }
 
 /* The curve with coefficient A = a.x. Steps: M. */
@@ -3962,15 +5072,17 @@ SCALAR_FUNCTION void scalar_curve_of(scalar_row *out, const scalar_row *a) {
   scalar_add(&lhs.slot[0], &lhs.slot[0], &a->slot[0]);
   scalar_add(&lhs.slot[1], &a->slot[1], &a->slot[1]);
   scalar_mul(&out->slot[0], &lhs.slot[0], &a->slot[1], scalar_bias_4, scalar_bias_3);
-  scalar_sqr(&out->slot[1], &lhs.slot[1], scalar_bias_3);
+  scalar_sqr(&out->slot[1], &lhs.slot[1], scalar_bias_4);
+  ISOGC_CLAIM(scalar_curve_of, 0, out);
 }
 
-/* Zero just when the curve is singular. Steps: M. */
+/* A^2 - 4 up to a square: zero just when the curve is singular. Steps: M. */
 SCALAR_FUNCTION void scalar_discriminant(scalar_row *out, const scalar_row *curve) {
   scalar_row rhs, r0, new_out;
   /* t0 = curve.a * (curve.a - curve.c); within 1.02 p */
   scalar_subtract(&rhs.slot[0], &curve->slot[0], &curve->slot[1]);
   scalar_mul(&r0.slot[0], &curve->slot[0], &rhs.slot[0], scalar_bias_3, scalar_bias_5);
+  ISOGC_CLAIM(scalar_discriminant, 0, &r0);
   /* out = (t0, curve.c) */
   new_out.slot[0] = r0.slot[0];
   new_out.slot[1] = curve->slot[1];
@@ -3984,6 +5096,7 @@ SCALAR_FUNCTION void scalar_origin_codomain_4(scalar_row *out, const scalar_row 
   scalar_add(&rhs.slot[1], &a->slot[1], &a->slot[1]);
   scalar_mul(&r0.slot[0], &k->slot[0], &a->slot[0], scalar_bias_2, scalar_bias_3);
   scalar_mul(&r0.slot[1], &k->slot[1], &rhs.slot[1], scalar_bias_2, scalar_bias_3);
+  ISOGC_CLAIM(scalar_origin_codomain_4, 0, &r0);
   /* out = (t0 + t1, t0 - t1) */
   scalar_add(&new_out.slot[0], &r0.slot[1], &r0.slot[0]);
   scalar_subtract(&new_out.slot[1], &r0.slot[0], &r0.slot[1]);
@@ -3996,19 +5109,23 @@ SCALAR_FUNCTION void scalar_origin_evaluate_4(scalar_row *out, const scalar_row 
   /* t0 = p.X * k.X, t1 = p.Z * k.Z; within 1.02 p */
   scalar_mul(&r0.slot[0], &p->slot[0], &k->slot[0], scalar_bias_2, scalar_bias_2);
   scalar_mul(&r0.slot[1], &p->slot[1], &k->slot[1], scalar_bias_2, scalar_bias_2);
+  ISOGC_CLAIM(scalar_origin_evaluate_4, 0, &r0);
   /* t2 = (t0 + t1)^2, t3 = (t0 - t1)^2; within 1.02 p */
   scalar_add(&lhs.slot[0], &r0.slot[1], &r0.slot[0]);
   scalar_subtract(&lhs.slot[1], &r0.slot[0], &r0.slot[1]);
   scalar_sqr(&r1.slot[0], &lhs.slot[0], scalar_bias_3);
   scalar_sqr(&r1.slot[1], &lhs.slot[1], scalar_bias_3);
+  ISOGC_CLAIM(scalar_origin_evaluate_4, 1, &r1);
   /* t5 = codomain.a * t2, t4 = codomain.c * t3; within 1.02 p */
   scalar_mul(&r2.slot[0], &codomain->slot[0], &r1.slot[0], scalar_bias_3, scalar_bias_2);
   scalar_mul(&r2.slot[1], &codomain->slot[1], &r1.slot[1], scalar_bias_3, scalar_bias_2);
+  ISOGC_CLAIM(scalar_origin_evaluate_4, 2, &r2);
   /* t6 = t2 * (t5 - t4), t7 = t4 * (t3 - t2); within 1.02 p */
   scalar_subtract(&rhs.slot[0], &r2.slot[0], &r2.slot[1]);
   scalar_subtract(&rhs.slot[1], &r1.slot[1], &r1.slot[0]);
   scalar_mul(&out->slot[0], &r1.slot[0], &rhs.slot[0], scalar_bias_2, scalar_bias_3);
   scalar_mul(&out->slot[1], &r2.slot[1], &rhs.slot[1], scalar_bias_2, scalar_bias_3);
+  ISOGC_CLAIM(scalar_origin_evaluate_4, 3, out);
 }
 
 /* The curve's A, as a fraction. Steps: M. */
@@ -4019,7 +5136,8 @@ SCALAR_FUNCTION void scalar_coefficient(scalar_row *out, const scalar_row *curve
   scalar_subtract(&lhs.slot[0], &lhs.slot[0], &curve->slot[1]);
   scalar_add(&rhs.slot[0], &curve->slot[1], &curve->slot[1]);
   scalar_mul(&out->slot[0], &lhs.slot[0], &rhs.slot[0], scalar_bias_7, scalar_bias_5);
-  scalar_sqr(&out->slot[1], &curve->slot[1], scalar_bias_5);
+  scalar_sqr(&out->slot[1], &curve->slot[1], scalar_bias_7);
+  ISOGC_CLAIM(scalar_coefficient, 0, out);
 }
 
 /* Undoes share_denominator with the product's inverse: p's value, and the earlier product's inverse. Steps: M. */
@@ -4028,6 +5146,7 @@ SCALAR_FUNCTION void scalar_divide_out(scalar_row *value, scalar_row *earlier, c
   /* t0 = p.X * inverse.x, t1 = p.Z * inverse.x; within 1.02 p */
   scalar_mul(&r0.slot[0], &p->slot[0], &inverse->slot[0], scalar_bias_2, scalar_bias_2);
   scalar_mul(&r0.slot[1], &p->slot[1], &inverse->slot[0], scalar_bias_2, scalar_bias_2);
+  ISOGC_CLAIM(scalar_divide_out, 0, &r0);
   /* value = (t0, inverse.one) */
   /* earlier = (t1, inverse.one) */
   new_value.slot[0] = r0.slot[0];
@@ -4044,6 +5163,7 @@ SCALAR_FUNCTION void scalar_share_denominator(scalar_row *scaled, scalar_row *ex
   /* t0 = p.X * earlier.Z, t1 = earlier.Z * p.Z; within 1.02 p */
   scalar_mul(&r0.slot[0], &p->slot[0], &earlier->slot[1], scalar_bias_2, scalar_bias_2);
   scalar_mul(&r0.slot[1], &p->slot[1], &earlier->slot[1], scalar_bias_2, scalar_bias_2);
+  ISOGC_CLAIM(scalar_share_denominator, 0, &r0);
   /* scaled = (t0, p.Z) */
   /* extended = (earlier.X, t1) */
   new_scaled.slot[0] = r0.slot[0];
@@ -4056,9 +5176,17 @@ SCALAR_FUNCTION void scalar_share_denominator(scalar_row *scaled, scalar_row *ex
 
 /* ---- The program. ---- */
 
+
 typedef struct {
-  _Alignas(64) rt_word status;
-  rt_word zero, above_origin, finite;
+  char none;
+} scalar_shared;
+
+typedef struct {
+  _Alignas(64) rt_call call;
+  scalar_shared *shared;
+  int64_t zero;
+  int64_t above_origin;
+  int64_t finite;
   scalar_row point[11];
   scalar_row sums;
   scalar_row squared;
@@ -4073,72 +5201,77 @@ typedef struct {
   scalar_row running;
   scalar_row inverse;
 } scalar_work;
-_Static_assert(sizeof(scalar_work) + 63 <= RT_CELL_BYTES, "a core has room for its cells");
+#define SCALAR_HEAD_BYTES offsetof(scalar_work, point)
+#define SCALAR_USED_BYTES (sizeof(scalar_work) + sizeof(scalar_shared))
+_Static_assert(SCALAR_USED_BYTES + 63 <= RT_WORK_BYTES, "the work space holds the cells");
+_Static_assert(SCALAR_HEAD_BYTES <= RT_HEAD_BYTES && sizeof(scalar_work) + 63 <= RT_CELL_BYTES, "a helper has room");
+
+RT_INLINE scalar_work *scalar_enter(scalar_work *w) {
+  w->shared = (scalar_shared *)(w + 1);
+  return w;
+}
 
 /* point[to] = [2]point[from]. */
-SCALAR_FUNCTION void scalar_multiply_once(scalar_work *w, int to, int from) {
+SCALAR_FUNCTION void scalar_multiply_2_once(RT_UNUSED scalar_work *w, RT_UNUSED int to, RT_UNUSED int from) {
   scalar_x_double(&w->point[to], &w->point[from], &w->curve);
 }
 
 /* point[to] = [2^times]point[from]. */
-SCALAR_FUNCTION void scalar_multiply(scalar_work *w, int to, int from, int times) {
-  scalar_multiply_once(w, to, from);
-  for (int i = 1; i < times; i++) scalar_multiply_once(w, to, to);
+SCALAR_FUNCTION void scalar_multiply_2(RT_UNUSED scalar_work *w, RT_UNUSED int to, RT_UNUSED int from, RT_UNUSED int times) {
+  scalar_multiply_2_once(w, to, from);
+  for (int i = 1; i < times; i++) scalar_multiply_2_once(w, to, to);
 }
 
 /* Starts the 4-isogeny with kernel point[leaf]. */
-SCALAR_FUNCTION void scalar_start_4(scalar_work *w, int leaf) {
+SCALAR_FUNCTION void scalar_start_4(RT_UNUSED scalar_work *w, RT_UNUSED int leaf) {
   scalar_prepare_4(&w->sums, &w->squared, &w->square_sums, &w->point[leaf]);
 }
 
 /* Replaces the curve by that isogeny's codomain. */
-SCALAR_FUNCTION void scalar_move_curve_4(scalar_work *w) {
+SCALAR_FUNCTION void scalar_move_curve_4(RT_UNUSED scalar_work *w) {
   scalar_codomain_4(&w->curve, &w->squared);
 }
 
 /* Replaces point[start..stop) by their images. */
-SCALAR_FUNCTION void scalar_push_4(scalar_work *w, int start, int stop) {
+SCALAR_FUNCTION void scalar_push_4(RT_UNUSED scalar_work *w, RT_UNUSED int start, RT_UNUSED int stop) {
   for (int i = start; i < stop; i++) scalar_evaluate_4(&w->point[i], &w->point[i], &w->sums, &w->square_sums);
 }
 
-/* The 4^186-isogeny, as 186 steps. */
-RT_FUNCTION int scalar_chain(void *work, uint8_t *a_out, uint8_t *points_x, const uint8_t *a, const uint8_t *kernel_x) {
-  scalar_work *w = work;
-  (void)points_x;
-  w->status = 0;
-  rt_require(&w->status, scalar_load(&w->a, a, 0), RT_ERROR_ENCODING);
-  rt_require(&w->status, scalar_load(&w->point[0], kernel_x, 0), RT_ERROR_ENCODING);
+/* The 186 steps on one core. */
+SCALAR_FUNCTION void scalar_walk(RT_UNUSED scalar_work *w) {
+  scalar_load(&w->a, &w->call, w->call.buffers->a, 0);
+  scalar_load(&w->point[0], &w->call, w->call.buffers->kernel_x, 0);
   scalar_curve_of(&w->curve, &w->a);
   scalar_discriminant(&w->discriminant, &w->curve);
-  w->zero = scalar_is_zero(&w->discriminant, 0);
-  rt_require(&w->status, ~w->zero, RT_ERROR_SINGULAR);
-  scalar_multiply(w, 1, 0, 170);
-  scalar_multiply(w, 2, 1, 96);
-  scalar_multiply(w, 3, 2, 50);
-  scalar_multiply(w, 4, 3, 24);
-  scalar_multiply(w, 5, 4, 14);
-  scalar_multiply(w, 6, 5, 8);
-  scalar_multiply(w, 7, 6, 4);
-  scalar_multiply(w, 8, 7, 2);
-  scalar_multiply(w, 9, 8, 2);
+  w->zero = scalar_test(rt_element_is_zero, &w->discriminant, 0);
+  SCALAR_REQUIRE(1 - w->zero, RT_ERROR_SINGULAR);
+  scalar_multiply_2(w, 1, 0, 170);
+  scalar_multiply_2(w, 2, 1, 96);
+  scalar_multiply_2(w, 3, 2, 50);
+  scalar_multiply_2(w, 4, 3, 24);
+  scalar_multiply_2(w, 5, 4, 14);
+  scalar_multiply_2(w, 6, 5, 8);
+  scalar_multiply_2(w, 7, 6, 4);
+  scalar_multiply_2(w, 8, 7, 2);
+  scalar_multiply_2(w, 9, 8, 2);
   /* The order is right if the first isogeny's kernel has its degree as order. */
   scalar_x_double(&w->probe, &w->point[9], &w->curve);
-  w->zero = scalar_is_zero(&w->probe, 1);
-  rt_require(&w->status, ~w->zero, RT_ERROR_ORDER);
-  w->above_origin = scalar_is_zero(&w->probe, 0);
+  w->zero = scalar_test(rt_element_is_zero, &w->probe, 1);
+  SCALAR_REQUIRE(1 - w->zero, RT_ERROR_ORDER);
+  w->above_origin = scalar_test(rt_element_is_zero, &w->probe, 0);
   scalar_x_double(&w->probe, &w->probe, &w->curve);
-  w->zero = scalar_is_zero(&w->probe, 1);
-  rt_require(&w->status, w->zero, RT_ERROR_ORDER);
+  w->zero = scalar_test(rt_element_is_zero, &w->probe, 1);
+  SCALAR_REQUIRE(w->zero, RT_ERROR_ORDER);
   /* isogeny 1 */
-  w->origin_kernel = w->point[9];
+  scalar_copy(&w->origin_kernel, &w->point[9]);
   scalar_origin_codomain_4(&w->origin_curve, &w->origin_kernel, &w->a);
   scalar_start_4(w, 9);
   scalar_move_curve_4(w);
-  rt_select(&w->curve, &w->origin_curve, sizeof(scalar_row), w->above_origin);
+  SCALAR_WHERE(scalar_select, &w->curve, &w->origin_curve, w->above_origin);
   for (int i = 0; i < 9; i++) {
     scalar_origin_evaluate_4(&w->origin_image, &w->point[i], &w->origin_kernel, &w->origin_curve);
     scalar_push_4(w, i, i + 1);
-    rt_select(&w->point[i], &w->origin_image, sizeof(scalar_row), w->above_origin);
+    SCALAR_WHERE(scalar_select, &w->point[i], &w->origin_image, w->above_origin);
   }
   /* isogeny 2 */
   scalar_start_4(w, 8);
@@ -4147,7 +5280,7 @@ RT_FUNCTION int scalar_chain(void *work, uint8_t *a_out, uint8_t *points_x, cons
   scalar_start_4(w, 7);
   scalar_move_curve_4(w);
   scalar_push_4(w, 0, 7);
-  scalar_multiply(w, 7, 6, 2);
+  scalar_multiply_2(w, 7, 6, 2);
   /* isogeny 4 */
   scalar_start_4(w, 7);
   scalar_push_4(w, 0, 7);
@@ -4155,8 +5288,8 @@ RT_FUNCTION int scalar_chain(void *work, uint8_t *a_out, uint8_t *points_x, cons
   scalar_start_4(w, 6);
   scalar_move_curve_4(w);
   scalar_push_4(w, 0, 6);
-  scalar_multiply(w, 6, 5, 4);
-  scalar_multiply(w, 7, 6, 2);
+  scalar_multiply_2(w, 6, 5, 4);
+  scalar_multiply_2(w, 7, 6, 2);
   /* isogeny 6 */
   scalar_start_4(w, 7);
   scalar_push_4(w, 0, 7);
@@ -4164,7 +5297,7 @@ RT_FUNCTION int scalar_chain(void *work, uint8_t *a_out, uint8_t *points_x, cons
   scalar_start_4(w, 6);
   scalar_move_curve_4(w);
   scalar_push_4(w, 0, 6);
-  scalar_multiply(w, 6, 5, 2);
+  scalar_multiply_2(w, 6, 5, 2);
   /* isogeny 8 */
   scalar_start_4(w, 6);
   scalar_push_4(w, 0, 6);
@@ -4172,9 +5305,9 @@ RT_FUNCTION int scalar_chain(void *work, uint8_t *a_out, uint8_t *points_x, cons
   scalar_start_4(w, 5);
   scalar_move_curve_4(w);
   scalar_push_4(w, 0, 5);
-  scalar_multiply(w, 5, 4, 6);
-  scalar_multiply(w, 6, 5, 4);
-  scalar_multiply(w, 7, 6, 2);
+  scalar_multiply_2(w, 5, 4, 6);
+  scalar_multiply_2(w, 6, 5, 4);
+  scalar_multiply_2(w, 7, 6, 2);
   /* isogeny 10 */
   scalar_start_4(w, 7);
   scalar_push_4(w, 0, 7);
@@ -4182,7 +5315,7 @@ RT_FUNCTION int scalar_chain(void *work, uint8_t *a_out, uint8_t *points_x, cons
   scalar_start_4(w, 6);
   scalar_move_curve_4(w);
   scalar_push_4(w, 0, 6);
-  scalar_multiply(w, 6, 5, 2);
+  scalar_multiply_2(w, 6, 5, 2);
   /* isogeny 12 */
   scalar_start_4(w, 6);
   scalar_push_4(w, 0, 6);
@@ -4190,8 +5323,8 @@ RT_FUNCTION int scalar_chain(void *work, uint8_t *a_out, uint8_t *points_x, cons
   scalar_start_4(w, 5);
   scalar_move_curve_4(w);
   scalar_push_4(w, 0, 5);
-  scalar_multiply(w, 5, 4, 2);
-  scalar_multiply(w, 6, 5, 2);
+  scalar_multiply_2(w, 5, 4, 2);
+  scalar_multiply_2(w, 6, 5, 2);
   /* isogeny 14 */
   scalar_start_4(w, 6);
   scalar_push_4(w, 0, 6);
@@ -4202,10 +5335,10 @@ RT_FUNCTION int scalar_chain(void *work, uint8_t *a_out, uint8_t *points_x, cons
   scalar_start_4(w, 4);
   scalar_move_curve_4(w);
   scalar_push_4(w, 0, 4);
-  scalar_multiply(w, 4, 3, 10);
-  scalar_multiply(w, 5, 4, 6);
-  scalar_multiply(w, 6, 5, 4);
-  scalar_multiply(w, 7, 6, 2);
+  scalar_multiply_2(w, 4, 3, 10);
+  scalar_multiply_2(w, 5, 4, 6);
+  scalar_multiply_2(w, 6, 5, 4);
+  scalar_multiply_2(w, 7, 6, 2);
   /* isogeny 17 */
   scalar_start_4(w, 7);
   scalar_push_4(w, 0, 7);
@@ -4213,7 +5346,7 @@ RT_FUNCTION int scalar_chain(void *work, uint8_t *a_out, uint8_t *points_x, cons
   scalar_start_4(w, 6);
   scalar_move_curve_4(w);
   scalar_push_4(w, 0, 6);
-  scalar_multiply(w, 6, 5, 2);
+  scalar_multiply_2(w, 6, 5, 2);
   /* isogeny 19 */
   scalar_start_4(w, 6);
   scalar_push_4(w, 0, 6);
@@ -4221,8 +5354,8 @@ RT_FUNCTION int scalar_chain(void *work, uint8_t *a_out, uint8_t *points_x, cons
   scalar_start_4(w, 5);
   scalar_move_curve_4(w);
   scalar_push_4(w, 0, 5);
-  scalar_multiply(w, 5, 4, 2);
-  scalar_multiply(w, 6, 5, 2);
+  scalar_multiply_2(w, 5, 4, 2);
+  scalar_multiply_2(w, 6, 5, 2);
   /* isogeny 21 */
   scalar_start_4(w, 6);
   scalar_push_4(w, 0, 6);
@@ -4233,9 +5366,9 @@ RT_FUNCTION int scalar_chain(void *work, uint8_t *a_out, uint8_t *points_x, cons
   scalar_start_4(w, 4);
   scalar_move_curve_4(w);
   scalar_push_4(w, 0, 4);
-  scalar_multiply(w, 4, 3, 4);
-  scalar_multiply(w, 5, 4, 2);
-  scalar_multiply(w, 6, 5, 2);
+  scalar_multiply_2(w, 4, 3, 4);
+  scalar_multiply_2(w, 5, 4, 2);
+  scalar_multiply_2(w, 6, 5, 2);
   /* isogeny 24 */
   scalar_start_4(w, 6);
   scalar_push_4(w, 0, 6);
@@ -4246,7 +5379,7 @@ RT_FUNCTION int scalar_chain(void *work, uint8_t *a_out, uint8_t *points_x, cons
   scalar_start_4(w, 4);
   scalar_move_curve_4(w);
   scalar_push_4(w, 0, 4);
-  scalar_multiply(w, 4, 3, 2);
+  scalar_multiply_2(w, 4, 3, 2);
   /* isogeny 27 */
   scalar_start_4(w, 4);
   scalar_push_4(w, 0, 4);
@@ -4254,11 +5387,11 @@ RT_FUNCTION int scalar_chain(void *work, uint8_t *a_out, uint8_t *points_x, cons
   scalar_start_4(w, 3);
   scalar_move_curve_4(w);
   scalar_push_4(w, 0, 3);
-  scalar_multiply(w, 3, 2, 24);
-  scalar_multiply(w, 4, 3, 12);
-  scalar_multiply(w, 5, 4, 6);
-  scalar_multiply(w, 6, 5, 4);
-  scalar_multiply(w, 7, 6, 2);
+  scalar_multiply_2(w, 3, 2, 24);
+  scalar_multiply_2(w, 4, 3, 12);
+  scalar_multiply_2(w, 5, 4, 6);
+  scalar_multiply_2(w, 6, 5, 4);
+  scalar_multiply_2(w, 7, 6, 2);
   /* isogeny 29 */
   scalar_start_4(w, 7);
   scalar_push_4(w, 0, 7);
@@ -4266,7 +5399,7 @@ RT_FUNCTION int scalar_chain(void *work, uint8_t *a_out, uint8_t *points_x, cons
   scalar_start_4(w, 6);
   scalar_move_curve_4(w);
   scalar_push_4(w, 0, 6);
-  scalar_multiply(w, 6, 5, 2);
+  scalar_multiply_2(w, 6, 5, 2);
   /* isogeny 31 */
   scalar_start_4(w, 6);
   scalar_push_4(w, 0, 6);
@@ -4274,8 +5407,8 @@ RT_FUNCTION int scalar_chain(void *work, uint8_t *a_out, uint8_t *points_x, cons
   scalar_start_4(w, 5);
   scalar_move_curve_4(w);
   scalar_push_4(w, 0, 5);
-  scalar_multiply(w, 5, 4, 2);
-  scalar_multiply(w, 6, 5, 2);
+  scalar_multiply_2(w, 5, 4, 2);
+  scalar_multiply_2(w, 6, 5, 2);
   /* isogeny 33 */
   scalar_start_4(w, 6);
   scalar_push_4(w, 0, 6);
@@ -4286,9 +5419,9 @@ RT_FUNCTION int scalar_chain(void *work, uint8_t *a_out, uint8_t *points_x, cons
   scalar_start_4(w, 4);
   scalar_move_curve_4(w);
   scalar_push_4(w, 0, 4);
-  scalar_multiply(w, 4, 3, 6);
-  scalar_multiply(w, 5, 4, 2);
-  scalar_multiply(w, 6, 5, 2);
+  scalar_multiply_2(w, 4, 3, 6);
+  scalar_multiply_2(w, 5, 4, 2);
+  scalar_multiply_2(w, 6, 5, 2);
   /* isogeny 36 */
   scalar_start_4(w, 6);
   scalar_push_4(w, 0, 6);
@@ -4299,8 +5432,8 @@ RT_FUNCTION int scalar_chain(void *work, uint8_t *a_out, uint8_t *points_x, cons
   scalar_start_4(w, 4);
   scalar_move_curve_4(w);
   scalar_push_4(w, 0, 4);
-  scalar_multiply(w, 4, 3, 2);
-  scalar_multiply(w, 5, 4, 2);
+  scalar_multiply_2(w, 4, 3, 2);
+  scalar_multiply_2(w, 5, 4, 2);
   /* isogeny 39 */
   scalar_start_4(w, 5);
   scalar_push_4(w, 0, 5);
@@ -4311,10 +5444,10 @@ RT_FUNCTION int scalar_chain(void *work, uint8_t *a_out, uint8_t *points_x, cons
   scalar_start_4(w, 3);
   scalar_move_curve_4(w);
   scalar_push_4(w, 0, 3);
-  scalar_multiply(w, 3, 2, 10);
-  scalar_multiply(w, 4, 3, 6);
-  scalar_multiply(w, 5, 4, 4);
-  scalar_multiply(w, 6, 5, 2);
+  scalar_multiply_2(w, 3, 2, 10);
+  scalar_multiply_2(w, 4, 3, 6);
+  scalar_multiply_2(w, 5, 4, 4);
+  scalar_multiply_2(w, 6, 5, 2);
   /* isogeny 42 */
   scalar_start_4(w, 6);
   scalar_push_4(w, 0, 6);
@@ -4322,7 +5455,7 @@ RT_FUNCTION int scalar_chain(void *work, uint8_t *a_out, uint8_t *points_x, cons
   scalar_start_4(w, 5);
   scalar_move_curve_4(w);
   scalar_push_4(w, 0, 5);
-  scalar_multiply(w, 5, 4, 2);
+  scalar_multiply_2(w, 5, 4, 2);
   /* isogeny 44 */
   scalar_start_4(w, 5);
   scalar_push_4(w, 0, 5);
@@ -4330,8 +5463,8 @@ RT_FUNCTION int scalar_chain(void *work, uint8_t *a_out, uint8_t *points_x, cons
   scalar_start_4(w, 4);
   scalar_move_curve_4(w);
   scalar_push_4(w, 0, 4);
-  scalar_multiply(w, 4, 3, 2);
-  scalar_multiply(w, 5, 4, 2);
+  scalar_multiply_2(w, 4, 3, 2);
+  scalar_multiply_2(w, 5, 4, 2);
   /* isogeny 46 */
   scalar_start_4(w, 5);
   scalar_push_4(w, 0, 5);
@@ -4342,9 +5475,9 @@ RT_FUNCTION int scalar_chain(void *work, uint8_t *a_out, uint8_t *points_x, cons
   scalar_start_4(w, 3);
   scalar_move_curve_4(w);
   scalar_push_4(w, 0, 3);
-  scalar_multiply(w, 3, 2, 4);
-  scalar_multiply(w, 4, 3, 2);
-  scalar_multiply(w, 5, 4, 2);
+  scalar_multiply_2(w, 3, 2, 4);
+  scalar_multiply_2(w, 4, 3, 2);
+  scalar_multiply_2(w, 5, 4, 2);
   /* isogeny 49 */
   scalar_start_4(w, 5);
   scalar_push_4(w, 0, 5);
@@ -4355,7 +5488,7 @@ RT_FUNCTION int scalar_chain(void *work, uint8_t *a_out, uint8_t *points_x, cons
   scalar_start_4(w, 3);
   scalar_move_curve_4(w);
   scalar_push_4(w, 0, 3);
-  scalar_multiply(w, 3, 2, 2);
+  scalar_multiply_2(w, 3, 2, 2);
   /* isogeny 52 */
   scalar_start_4(w, 3);
   scalar_push_4(w, 0, 3);
@@ -4363,12 +5496,12 @@ RT_FUNCTION int scalar_chain(void *work, uint8_t *a_out, uint8_t *points_x, cons
   scalar_start_4(w, 2);
   scalar_move_curve_4(w);
   scalar_push_4(w, 0, 2);
-  scalar_multiply(w, 2, 1, 42);
-  scalar_multiply(w, 3, 2, 24);
-  scalar_multiply(w, 4, 3, 14);
-  scalar_multiply(w, 5, 4, 8);
-  scalar_multiply(w, 6, 5, 4);
-  scalar_multiply(w, 7, 6, 2);
+  scalar_multiply_2(w, 2, 1, 42);
+  scalar_multiply_2(w, 3, 2, 24);
+  scalar_multiply_2(w, 4, 3, 14);
+  scalar_multiply_2(w, 5, 4, 8);
+  scalar_multiply_2(w, 6, 5, 4);
+  scalar_multiply_2(w, 7, 6, 2);
   /* isogeny 54 */
   scalar_start_4(w, 7);
   scalar_push_4(w, 0, 7);
@@ -4376,7 +5509,7 @@ RT_FUNCTION int scalar_chain(void *work, uint8_t *a_out, uint8_t *points_x, cons
   scalar_start_4(w, 6);
   scalar_move_curve_4(w);
   scalar_push_4(w, 0, 6);
-  scalar_multiply(w, 6, 5, 2);
+  scalar_multiply_2(w, 6, 5, 2);
   /* isogeny 56 */
   scalar_start_4(w, 6);
   scalar_push_4(w, 0, 6);
@@ -4384,8 +5517,8 @@ RT_FUNCTION int scalar_chain(void *work, uint8_t *a_out, uint8_t *points_x, cons
   scalar_start_4(w, 5);
   scalar_move_curve_4(w);
   scalar_push_4(w, 0, 5);
-  scalar_multiply(w, 5, 4, 4);
-  scalar_multiply(w, 6, 5, 2);
+  scalar_multiply_2(w, 5, 4, 4);
+  scalar_multiply_2(w, 6, 5, 2);
   /* isogeny 58 */
   scalar_start_4(w, 6);
   scalar_push_4(w, 0, 6);
@@ -4393,7 +5526,7 @@ RT_FUNCTION int scalar_chain(void *work, uint8_t *a_out, uint8_t *points_x, cons
   scalar_start_4(w, 5);
   scalar_move_curve_4(w);
   scalar_push_4(w, 0, 5);
-  scalar_multiply(w, 5, 4, 2);
+  scalar_multiply_2(w, 5, 4, 2);
   /* isogeny 60 */
   scalar_start_4(w, 5);
   scalar_push_4(w, 0, 5);
@@ -4401,9 +5534,9 @@ RT_FUNCTION int scalar_chain(void *work, uint8_t *a_out, uint8_t *points_x, cons
   scalar_start_4(w, 4);
   scalar_move_curve_4(w);
   scalar_push_4(w, 0, 4);
-  scalar_multiply(w, 4, 3, 6);
-  scalar_multiply(w, 5, 4, 4);
-  scalar_multiply(w, 6, 5, 2);
+  scalar_multiply_2(w, 4, 3, 6);
+  scalar_multiply_2(w, 5, 4, 4);
+  scalar_multiply_2(w, 6, 5, 2);
   /* isogeny 62 */
   scalar_start_4(w, 6);
   scalar_push_4(w, 0, 6);
@@ -4411,7 +5544,7 @@ RT_FUNCTION int scalar_chain(void *work, uint8_t *a_out, uint8_t *points_x, cons
   scalar_start_4(w, 5);
   scalar_move_curve_4(w);
   scalar_push_4(w, 0, 5);
-  scalar_multiply(w, 5, 4, 2);
+  scalar_multiply_2(w, 5, 4, 2);
   /* isogeny 64 */
   scalar_start_4(w, 5);
   scalar_push_4(w, 0, 5);
@@ -4419,8 +5552,8 @@ RT_FUNCTION int scalar_chain(void *work, uint8_t *a_out, uint8_t *points_x, cons
   scalar_start_4(w, 4);
   scalar_move_curve_4(w);
   scalar_push_4(w, 0, 4);
-  scalar_multiply(w, 4, 3, 2);
-  scalar_multiply(w, 5, 4, 2);
+  scalar_multiply_2(w, 4, 3, 2);
+  scalar_multiply_2(w, 5, 4, 2);
   /* isogeny 66 */
   scalar_start_4(w, 5);
   scalar_push_4(w, 0, 5);
@@ -4431,10 +5564,10 @@ RT_FUNCTION int scalar_chain(void *work, uint8_t *a_out, uint8_t *points_x, cons
   scalar_start_4(w, 3);
   scalar_move_curve_4(w);
   scalar_push_4(w, 0, 3);
-  scalar_multiply(w, 3, 2, 10);
-  scalar_multiply(w, 4, 3, 6);
-  scalar_multiply(w, 5, 4, 4);
-  scalar_multiply(w, 6, 5, 2);
+  scalar_multiply_2(w, 3, 2, 10);
+  scalar_multiply_2(w, 4, 3, 6);
+  scalar_multiply_2(w, 5, 4, 4);
+  scalar_multiply_2(w, 6, 5, 2);
   /* isogeny 69 */
   scalar_start_4(w, 6);
   scalar_push_4(w, 0, 6);
@@ -4442,7 +5575,7 @@ RT_FUNCTION int scalar_chain(void *work, uint8_t *a_out, uint8_t *points_x, cons
   scalar_start_4(w, 5);
   scalar_move_curve_4(w);
   scalar_push_4(w, 0, 5);
-  scalar_multiply(w, 5, 4, 2);
+  scalar_multiply_2(w, 5, 4, 2);
   /* isogeny 71 */
   scalar_start_4(w, 5);
   scalar_push_4(w, 0, 5);
@@ -4450,8 +5583,8 @@ RT_FUNCTION int scalar_chain(void *work, uint8_t *a_out, uint8_t *points_x, cons
   scalar_start_4(w, 4);
   scalar_move_curve_4(w);
   scalar_push_4(w, 0, 4);
-  scalar_multiply(w, 4, 3, 2);
-  scalar_multiply(w, 5, 4, 2);
+  scalar_multiply_2(w, 4, 3, 2);
+  scalar_multiply_2(w, 5, 4, 2);
   /* isogeny 73 */
   scalar_start_4(w, 5);
   scalar_push_4(w, 0, 5);
@@ -4462,9 +5595,9 @@ RT_FUNCTION int scalar_chain(void *work, uint8_t *a_out, uint8_t *points_x, cons
   scalar_start_4(w, 3);
   scalar_move_curve_4(w);
   scalar_push_4(w, 0, 3);
-  scalar_multiply(w, 3, 2, 4);
-  scalar_multiply(w, 4, 3, 2);
-  scalar_multiply(w, 5, 4, 2);
+  scalar_multiply_2(w, 3, 2, 4);
+  scalar_multiply_2(w, 4, 3, 2);
+  scalar_multiply_2(w, 5, 4, 2);
   /* isogeny 76 */
   scalar_start_4(w, 5);
   scalar_push_4(w, 0, 5);
@@ -4475,7 +5608,7 @@ RT_FUNCTION int scalar_chain(void *work, uint8_t *a_out, uint8_t *points_x, cons
   scalar_start_4(w, 3);
   scalar_move_curve_4(w);
   scalar_push_4(w, 0, 3);
-  scalar_multiply(w, 3, 2, 2);
+  scalar_multiply_2(w, 3, 2, 2);
   /* isogeny 79 */
   scalar_start_4(w, 3);
   scalar_push_4(w, 0, 3);
@@ -4483,11 +5616,11 @@ RT_FUNCTION int scalar_chain(void *work, uint8_t *a_out, uint8_t *points_x, cons
   scalar_start_4(w, 2);
   scalar_move_curve_4(w);
   scalar_push_4(w, 0, 2);
-  scalar_multiply(w, 2, 1, 18);
-  scalar_multiply(w, 3, 2, 10);
-  scalar_multiply(w, 4, 3, 6);
-  scalar_multiply(w, 5, 4, 4);
-  scalar_multiply(w, 6, 5, 2);
+  scalar_multiply_2(w, 2, 1, 18);
+  scalar_multiply_2(w, 3, 2, 10);
+  scalar_multiply_2(w, 4, 3, 6);
+  scalar_multiply_2(w, 5, 4, 4);
+  scalar_multiply_2(w, 6, 5, 2);
   /* isogeny 81 */
   scalar_start_4(w, 6);
   scalar_push_4(w, 0, 6);
@@ -4495,7 +5628,7 @@ RT_FUNCTION int scalar_chain(void *work, uint8_t *a_out, uint8_t *points_x, cons
   scalar_start_4(w, 5);
   scalar_move_curve_4(w);
   scalar_push_4(w, 0, 5);
-  scalar_multiply(w, 5, 4, 2);
+  scalar_multiply_2(w, 5, 4, 2);
   /* isogeny 83 */
   scalar_start_4(w, 5);
   scalar_push_4(w, 0, 5);
@@ -4503,8 +5636,8 @@ RT_FUNCTION int scalar_chain(void *work, uint8_t *a_out, uint8_t *points_x, cons
   scalar_start_4(w, 4);
   scalar_move_curve_4(w);
   scalar_push_4(w, 0, 4);
-  scalar_multiply(w, 4, 3, 2);
-  scalar_multiply(w, 5, 4, 2);
+  scalar_multiply_2(w, 4, 3, 2);
+  scalar_multiply_2(w, 5, 4, 2);
   /* isogeny 85 */
   scalar_start_4(w, 5);
   scalar_push_4(w, 0, 5);
@@ -4515,9 +5648,9 @@ RT_FUNCTION int scalar_chain(void *work, uint8_t *a_out, uint8_t *points_x, cons
   scalar_start_4(w, 3);
   scalar_move_curve_4(w);
   scalar_push_4(w, 0, 3);
-  scalar_multiply(w, 3, 2, 4);
-  scalar_multiply(w, 4, 3, 2);
-  scalar_multiply(w, 5, 4, 2);
+  scalar_multiply_2(w, 3, 2, 4);
+  scalar_multiply_2(w, 4, 3, 2);
+  scalar_multiply_2(w, 5, 4, 2);
   /* isogeny 88 */
   scalar_start_4(w, 5);
   scalar_push_4(w, 0, 5);
@@ -4528,7 +5661,7 @@ RT_FUNCTION int scalar_chain(void *work, uint8_t *a_out, uint8_t *points_x, cons
   scalar_start_4(w, 3);
   scalar_move_curve_4(w);
   scalar_push_4(w, 0, 3);
-  scalar_multiply(w, 3, 2, 2);
+  scalar_multiply_2(w, 3, 2, 2);
   /* isogeny 91 */
   scalar_start_4(w, 3);
   scalar_push_4(w, 0, 3);
@@ -4536,10 +5669,10 @@ RT_FUNCTION int scalar_chain(void *work, uint8_t *a_out, uint8_t *points_x, cons
   scalar_start_4(w, 2);
   scalar_move_curve_4(w);
   scalar_push_4(w, 0, 2);
-  scalar_multiply(w, 2, 1, 8);
-  scalar_multiply(w, 3, 2, 4);
-  scalar_multiply(w, 4, 3, 2);
-  scalar_multiply(w, 5, 4, 2);
+  scalar_multiply_2(w, 2, 1, 8);
+  scalar_multiply_2(w, 3, 2, 4);
+  scalar_multiply_2(w, 4, 3, 2);
+  scalar_multiply_2(w, 5, 4, 2);
   /* isogeny 93 */
   scalar_start_4(w, 5);
   scalar_push_4(w, 0, 5);
@@ -4550,7 +5683,7 @@ RT_FUNCTION int scalar_chain(void *work, uint8_t *a_out, uint8_t *points_x, cons
   scalar_start_4(w, 3);
   scalar_move_curve_4(w);
   scalar_push_4(w, 0, 3);
-  scalar_multiply(w, 3, 2, 2);
+  scalar_multiply_2(w, 3, 2, 2);
   /* isogeny 96 */
   scalar_start_4(w, 3);
   scalar_push_4(w, 0, 3);
@@ -4558,8 +5691,8 @@ RT_FUNCTION int scalar_chain(void *work, uint8_t *a_out, uint8_t *points_x, cons
   scalar_start_4(w, 2);
   scalar_move_curve_4(w);
   scalar_push_4(w, 0, 2);
-  scalar_multiply(w, 2, 1, 4);
-  scalar_multiply(w, 3, 2, 2);
+  scalar_multiply_2(w, 2, 1, 4);
+  scalar_multiply_2(w, 3, 2, 2);
   /* isogeny 98 */
   scalar_start_4(w, 3);
   scalar_push_4(w, 0, 3);
@@ -4567,7 +5700,7 @@ RT_FUNCTION int scalar_chain(void *work, uint8_t *a_out, uint8_t *points_x, cons
   scalar_start_4(w, 2);
   scalar_move_curve_4(w);
   scalar_push_4(w, 0, 2);
-  scalar_multiply(w, 2, 1, 2);
+  scalar_multiply_2(w, 2, 1, 2);
   /* isogeny 100 */
   scalar_start_4(w, 2);
   scalar_push_4(w, 0, 2);
@@ -4575,13 +5708,13 @@ RT_FUNCTION int scalar_chain(void *work, uint8_t *a_out, uint8_t *points_x, cons
   scalar_start_4(w, 1);
   scalar_move_curve_4(w);
   scalar_push_4(w, 0, 1);
-  scalar_multiply(w, 1, 0, 74);
-  scalar_multiply(w, 2, 1, 42);
-  scalar_multiply(w, 3, 2, 24);
-  scalar_multiply(w, 4, 3, 14);
-  scalar_multiply(w, 5, 4, 8);
-  scalar_multiply(w, 6, 5, 4);
-  scalar_multiply(w, 7, 6, 2);
+  scalar_multiply_2(w, 1, 0, 74);
+  scalar_multiply_2(w, 2, 1, 42);
+  scalar_multiply_2(w, 3, 2, 24);
+  scalar_multiply_2(w, 4, 3, 14);
+  scalar_multiply_2(w, 5, 4, 8);
+  scalar_multiply_2(w, 6, 5, 4);
+  scalar_multiply_2(w, 7, 6, 2);
   /* isogeny 102 */
   scalar_start_4(w, 7);
   scalar_push_4(w, 0, 7);
@@ -4589,7 +5722,7 @@ RT_FUNCTION int scalar_chain(void *work, uint8_t *a_out, uint8_t *points_x, cons
   scalar_start_4(w, 6);
   scalar_move_curve_4(w);
   scalar_push_4(w, 0, 6);
-  scalar_multiply(w, 6, 5, 2);
+  scalar_multiply_2(w, 6, 5, 2);
   /* isogeny 104 */
   scalar_start_4(w, 6);
   scalar_push_4(w, 0, 6);
@@ -4597,8 +5730,8 @@ RT_FUNCTION int scalar_chain(void *work, uint8_t *a_out, uint8_t *points_x, cons
   scalar_start_4(w, 5);
   scalar_move_curve_4(w);
   scalar_push_4(w, 0, 5);
-  scalar_multiply(w, 5, 4, 4);
-  scalar_multiply(w, 6, 5, 2);
+  scalar_multiply_2(w, 5, 4, 4);
+  scalar_multiply_2(w, 6, 5, 2);
   /* isogeny 106 */
   scalar_start_4(w, 6);
   scalar_push_4(w, 0, 6);
@@ -4606,7 +5739,7 @@ RT_FUNCTION int scalar_chain(void *work, uint8_t *a_out, uint8_t *points_x, cons
   scalar_start_4(w, 5);
   scalar_move_curve_4(w);
   scalar_push_4(w, 0, 5);
-  scalar_multiply(w, 5, 4, 2);
+  scalar_multiply_2(w, 5, 4, 2);
   /* isogeny 108 */
   scalar_start_4(w, 5);
   scalar_push_4(w, 0, 5);
@@ -4614,9 +5747,9 @@ RT_FUNCTION int scalar_chain(void *work, uint8_t *a_out, uint8_t *points_x, cons
   scalar_start_4(w, 4);
   scalar_move_curve_4(w);
   scalar_push_4(w, 0, 4);
-  scalar_multiply(w, 4, 3, 6);
-  scalar_multiply(w, 5, 4, 4);
-  scalar_multiply(w, 6, 5, 2);
+  scalar_multiply_2(w, 4, 3, 6);
+  scalar_multiply_2(w, 5, 4, 4);
+  scalar_multiply_2(w, 6, 5, 2);
   /* isogeny 110 */
   scalar_start_4(w, 6);
   scalar_push_4(w, 0, 6);
@@ -4624,7 +5757,7 @@ RT_FUNCTION int scalar_chain(void *work, uint8_t *a_out, uint8_t *points_x, cons
   scalar_start_4(w, 5);
   scalar_move_curve_4(w);
   scalar_push_4(w, 0, 5);
-  scalar_multiply(w, 5, 4, 2);
+  scalar_multiply_2(w, 5, 4, 2);
   /* isogeny 112 */
   scalar_start_4(w, 5);
   scalar_push_4(w, 0, 5);
@@ -4632,8 +5765,8 @@ RT_FUNCTION int scalar_chain(void *work, uint8_t *a_out, uint8_t *points_x, cons
   scalar_start_4(w, 4);
   scalar_move_curve_4(w);
   scalar_push_4(w, 0, 4);
-  scalar_multiply(w, 4, 3, 2);
-  scalar_multiply(w, 5, 4, 2);
+  scalar_multiply_2(w, 4, 3, 2);
+  scalar_multiply_2(w, 5, 4, 2);
   /* isogeny 114 */
   scalar_start_4(w, 5);
   scalar_push_4(w, 0, 5);
@@ -4644,10 +5777,10 @@ RT_FUNCTION int scalar_chain(void *work, uint8_t *a_out, uint8_t *points_x, cons
   scalar_start_4(w, 3);
   scalar_move_curve_4(w);
   scalar_push_4(w, 0, 3);
-  scalar_multiply(w, 3, 2, 10);
-  scalar_multiply(w, 4, 3, 6);
-  scalar_multiply(w, 5, 4, 4);
-  scalar_multiply(w, 6, 5, 2);
+  scalar_multiply_2(w, 3, 2, 10);
+  scalar_multiply_2(w, 4, 3, 6);
+  scalar_multiply_2(w, 5, 4, 4);
+  scalar_multiply_2(w, 6, 5, 2);
   /* isogeny 117 */
   scalar_start_4(w, 6);
   scalar_push_4(w, 0, 6);
@@ -4655,7 +5788,7 @@ RT_FUNCTION int scalar_chain(void *work, uint8_t *a_out, uint8_t *points_x, cons
   scalar_start_4(w, 5);
   scalar_move_curve_4(w);
   scalar_push_4(w, 0, 5);
-  scalar_multiply(w, 5, 4, 2);
+  scalar_multiply_2(w, 5, 4, 2);
   /* isogeny 119 */
   scalar_start_4(w, 5);
   scalar_push_4(w, 0, 5);
@@ -4663,8 +5796,8 @@ RT_FUNCTION int scalar_chain(void *work, uint8_t *a_out, uint8_t *points_x, cons
   scalar_start_4(w, 4);
   scalar_move_curve_4(w);
   scalar_push_4(w, 0, 4);
-  scalar_multiply(w, 4, 3, 2);
-  scalar_multiply(w, 5, 4, 2);
+  scalar_multiply_2(w, 4, 3, 2);
+  scalar_multiply_2(w, 5, 4, 2);
   /* isogeny 121 */
   scalar_start_4(w, 5);
   scalar_push_4(w, 0, 5);
@@ -4675,9 +5808,9 @@ RT_FUNCTION int scalar_chain(void *work, uint8_t *a_out, uint8_t *points_x, cons
   scalar_start_4(w, 3);
   scalar_move_curve_4(w);
   scalar_push_4(w, 0, 3);
-  scalar_multiply(w, 3, 2, 4);
-  scalar_multiply(w, 4, 3, 2);
-  scalar_multiply(w, 5, 4, 2);
+  scalar_multiply_2(w, 3, 2, 4);
+  scalar_multiply_2(w, 4, 3, 2);
+  scalar_multiply_2(w, 5, 4, 2);
   /* isogeny 124 */
   scalar_start_4(w, 5);
   scalar_push_4(w, 0, 5);
@@ -4688,7 +5821,7 @@ RT_FUNCTION int scalar_chain(void *work, uint8_t *a_out, uint8_t *points_x, cons
   scalar_start_4(w, 3);
   scalar_move_curve_4(w);
   scalar_push_4(w, 0, 3);
-  scalar_multiply(w, 3, 2, 2);
+  scalar_multiply_2(w, 3, 2, 2);
   /* isogeny 127 */
   scalar_start_4(w, 3);
   scalar_push_4(w, 0, 3);
@@ -4696,11 +5829,11 @@ RT_FUNCTION int scalar_chain(void *work, uint8_t *a_out, uint8_t *points_x, cons
   scalar_start_4(w, 2);
   scalar_move_curve_4(w);
   scalar_push_4(w, 0, 2);
-  scalar_multiply(w, 2, 1, 18);
-  scalar_multiply(w, 3, 2, 10);
-  scalar_multiply(w, 4, 3, 6);
-  scalar_multiply(w, 5, 4, 4);
-  scalar_multiply(w, 6, 5, 2);
+  scalar_multiply_2(w, 2, 1, 18);
+  scalar_multiply_2(w, 3, 2, 10);
+  scalar_multiply_2(w, 4, 3, 6);
+  scalar_multiply_2(w, 5, 4, 4);
+  scalar_multiply_2(w, 6, 5, 2);
   /* isogeny 129 */
   scalar_start_4(w, 6);
   scalar_push_4(w, 0, 6);
@@ -4708,7 +5841,7 @@ RT_FUNCTION int scalar_chain(void *work, uint8_t *a_out, uint8_t *points_x, cons
   scalar_start_4(w, 5);
   scalar_move_curve_4(w);
   scalar_push_4(w, 0, 5);
-  scalar_multiply(w, 5, 4, 2);
+  scalar_multiply_2(w, 5, 4, 2);
   /* isogeny 131 */
   scalar_start_4(w, 5);
   scalar_push_4(w, 0, 5);
@@ -4716,8 +5849,8 @@ RT_FUNCTION int scalar_chain(void *work, uint8_t *a_out, uint8_t *points_x, cons
   scalar_start_4(w, 4);
   scalar_move_curve_4(w);
   scalar_push_4(w, 0, 4);
-  scalar_multiply(w, 4, 3, 2);
-  scalar_multiply(w, 5, 4, 2);
+  scalar_multiply_2(w, 4, 3, 2);
+  scalar_multiply_2(w, 5, 4, 2);
   /* isogeny 133 */
   scalar_start_4(w, 5);
   scalar_push_4(w, 0, 5);
@@ -4728,9 +5861,9 @@ RT_FUNCTION int scalar_chain(void *work, uint8_t *a_out, uint8_t *points_x, cons
   scalar_start_4(w, 3);
   scalar_move_curve_4(w);
   scalar_push_4(w, 0, 3);
-  scalar_multiply(w, 3, 2, 4);
-  scalar_multiply(w, 4, 3, 2);
-  scalar_multiply(w, 5, 4, 2);
+  scalar_multiply_2(w, 3, 2, 4);
+  scalar_multiply_2(w, 4, 3, 2);
+  scalar_multiply_2(w, 5, 4, 2);
   /* isogeny 136 */
   scalar_start_4(w, 5);
   scalar_push_4(w, 0, 5);
@@ -4741,7 +5874,7 @@ RT_FUNCTION int scalar_chain(void *work, uint8_t *a_out, uint8_t *points_x, cons
   scalar_start_4(w, 3);
   scalar_move_curve_4(w);
   scalar_push_4(w, 0, 3);
-  scalar_multiply(w, 3, 2, 2);
+  scalar_multiply_2(w, 3, 2, 2);
   /* isogeny 139 */
   scalar_start_4(w, 3);
   scalar_push_4(w, 0, 3);
@@ -4749,10 +5882,10 @@ RT_FUNCTION int scalar_chain(void *work, uint8_t *a_out, uint8_t *points_x, cons
   scalar_start_4(w, 2);
   scalar_move_curve_4(w);
   scalar_push_4(w, 0, 2);
-  scalar_multiply(w, 2, 1, 8);
-  scalar_multiply(w, 3, 2, 4);
-  scalar_multiply(w, 4, 3, 2);
-  scalar_multiply(w, 5, 4, 2);
+  scalar_multiply_2(w, 2, 1, 8);
+  scalar_multiply_2(w, 3, 2, 4);
+  scalar_multiply_2(w, 4, 3, 2);
+  scalar_multiply_2(w, 5, 4, 2);
   /* isogeny 141 */
   scalar_start_4(w, 5);
   scalar_push_4(w, 0, 5);
@@ -4763,7 +5896,7 @@ RT_FUNCTION int scalar_chain(void *work, uint8_t *a_out, uint8_t *points_x, cons
   scalar_start_4(w, 3);
   scalar_move_curve_4(w);
   scalar_push_4(w, 0, 3);
-  scalar_multiply(w, 3, 2, 2);
+  scalar_multiply_2(w, 3, 2, 2);
   /* isogeny 144 */
   scalar_start_4(w, 3);
   scalar_push_4(w, 0, 3);
@@ -4771,8 +5904,8 @@ RT_FUNCTION int scalar_chain(void *work, uint8_t *a_out, uint8_t *points_x, cons
   scalar_start_4(w, 2);
   scalar_move_curve_4(w);
   scalar_push_4(w, 0, 2);
-  scalar_multiply(w, 2, 1, 4);
-  scalar_multiply(w, 3, 2, 2);
+  scalar_multiply_2(w, 2, 1, 4);
+  scalar_multiply_2(w, 3, 2, 2);
   /* isogeny 146 */
   scalar_start_4(w, 3);
   scalar_push_4(w, 0, 3);
@@ -4780,7 +5913,7 @@ RT_FUNCTION int scalar_chain(void *work, uint8_t *a_out, uint8_t *points_x, cons
   scalar_start_4(w, 2);
   scalar_move_curve_4(w);
   scalar_push_4(w, 0, 2);
-  scalar_multiply(w, 2, 1, 2);
+  scalar_multiply_2(w, 2, 1, 2);
   /* isogeny 148 */
   scalar_start_4(w, 2);
   scalar_push_4(w, 0, 2);
@@ -4788,12 +5921,12 @@ RT_FUNCTION int scalar_chain(void *work, uint8_t *a_out, uint8_t *points_x, cons
   scalar_start_4(w, 1);
   scalar_move_curve_4(w);
   scalar_push_4(w, 0, 1);
-  scalar_multiply(w, 1, 0, 32);
-  scalar_multiply(w, 2, 1, 18);
-  scalar_multiply(w, 3, 2, 10);
-  scalar_multiply(w, 4, 3, 6);
-  scalar_multiply(w, 5, 4, 4);
-  scalar_multiply(w, 6, 5, 2);
+  scalar_multiply_2(w, 1, 0, 32);
+  scalar_multiply_2(w, 2, 1, 18);
+  scalar_multiply_2(w, 3, 2, 10);
+  scalar_multiply_2(w, 4, 3, 6);
+  scalar_multiply_2(w, 5, 4, 4);
+  scalar_multiply_2(w, 6, 5, 2);
   /* isogeny 150 */
   scalar_start_4(w, 6);
   scalar_push_4(w, 0, 6);
@@ -4801,7 +5934,7 @@ RT_FUNCTION int scalar_chain(void *work, uint8_t *a_out, uint8_t *points_x, cons
   scalar_start_4(w, 5);
   scalar_move_curve_4(w);
   scalar_push_4(w, 0, 5);
-  scalar_multiply(w, 5, 4, 2);
+  scalar_multiply_2(w, 5, 4, 2);
   /* isogeny 152 */
   scalar_start_4(w, 5);
   scalar_push_4(w, 0, 5);
@@ -4809,8 +5942,8 @@ RT_FUNCTION int scalar_chain(void *work, uint8_t *a_out, uint8_t *points_x, cons
   scalar_start_4(w, 4);
   scalar_move_curve_4(w);
   scalar_push_4(w, 0, 4);
-  scalar_multiply(w, 4, 3, 2);
-  scalar_multiply(w, 5, 4, 2);
+  scalar_multiply_2(w, 4, 3, 2);
+  scalar_multiply_2(w, 5, 4, 2);
   /* isogeny 154 */
   scalar_start_4(w, 5);
   scalar_push_4(w, 0, 5);
@@ -4821,9 +5954,9 @@ RT_FUNCTION int scalar_chain(void *work, uint8_t *a_out, uint8_t *points_x, cons
   scalar_start_4(w, 3);
   scalar_move_curve_4(w);
   scalar_push_4(w, 0, 3);
-  scalar_multiply(w, 3, 2, 4);
-  scalar_multiply(w, 4, 3, 2);
-  scalar_multiply(w, 5, 4, 2);
+  scalar_multiply_2(w, 3, 2, 4);
+  scalar_multiply_2(w, 4, 3, 2);
+  scalar_multiply_2(w, 5, 4, 2);
   /* isogeny 157 */
   scalar_start_4(w, 5);
   scalar_push_4(w, 0, 5);
@@ -4834,7 +5967,7 @@ RT_FUNCTION int scalar_chain(void *work, uint8_t *a_out, uint8_t *points_x, cons
   scalar_start_4(w, 3);
   scalar_move_curve_4(w);
   scalar_push_4(w, 0, 3);
-  scalar_multiply(w, 3, 2, 2);
+  scalar_multiply_2(w, 3, 2, 2);
   /* isogeny 160 */
   scalar_start_4(w, 3);
   scalar_push_4(w, 0, 3);
@@ -4842,10 +5975,10 @@ RT_FUNCTION int scalar_chain(void *work, uint8_t *a_out, uint8_t *points_x, cons
   scalar_start_4(w, 2);
   scalar_move_curve_4(w);
   scalar_push_4(w, 0, 2);
-  scalar_multiply(w, 2, 1, 8);
-  scalar_multiply(w, 3, 2, 4);
-  scalar_multiply(w, 4, 3, 2);
-  scalar_multiply(w, 5, 4, 2);
+  scalar_multiply_2(w, 2, 1, 8);
+  scalar_multiply_2(w, 3, 2, 4);
+  scalar_multiply_2(w, 4, 3, 2);
+  scalar_multiply_2(w, 5, 4, 2);
   /* isogeny 162 */
   scalar_start_4(w, 5);
   scalar_push_4(w, 0, 5);
@@ -4856,7 +5989,7 @@ RT_FUNCTION int scalar_chain(void *work, uint8_t *a_out, uint8_t *points_x, cons
   scalar_start_4(w, 3);
   scalar_move_curve_4(w);
   scalar_push_4(w, 0, 3);
-  scalar_multiply(w, 3, 2, 2);
+  scalar_multiply_2(w, 3, 2, 2);
   /* isogeny 165 */
   scalar_start_4(w, 3);
   scalar_push_4(w, 0, 3);
@@ -4864,8 +5997,8 @@ RT_FUNCTION int scalar_chain(void *work, uint8_t *a_out, uint8_t *points_x, cons
   scalar_start_4(w, 2);
   scalar_move_curve_4(w);
   scalar_push_4(w, 0, 2);
-  scalar_multiply(w, 2, 1, 4);
-  scalar_multiply(w, 3, 2, 2);
+  scalar_multiply_2(w, 2, 1, 4);
+  scalar_multiply_2(w, 3, 2, 2);
   /* isogeny 167 */
   scalar_start_4(w, 3);
   scalar_push_4(w, 0, 3);
@@ -4873,7 +6006,7 @@ RT_FUNCTION int scalar_chain(void *work, uint8_t *a_out, uint8_t *points_x, cons
   scalar_start_4(w, 2);
   scalar_move_curve_4(w);
   scalar_push_4(w, 0, 2);
-  scalar_multiply(w, 2, 1, 2);
+  scalar_multiply_2(w, 2, 1, 2);
   /* isogeny 169 */
   scalar_start_4(w, 2);
   scalar_push_4(w, 0, 2);
@@ -4881,11 +6014,11 @@ RT_FUNCTION int scalar_chain(void *work, uint8_t *a_out, uint8_t *points_x, cons
   scalar_start_4(w, 1);
   scalar_move_curve_4(w);
   scalar_push_4(w, 0, 1);
-  scalar_multiply(w, 1, 0, 14);
-  scalar_multiply(w, 2, 1, 8);
-  scalar_multiply(w, 3, 2, 4);
-  scalar_multiply(w, 4, 3, 2);
-  scalar_multiply(w, 5, 4, 2);
+  scalar_multiply_2(w, 1, 0, 14);
+  scalar_multiply_2(w, 2, 1, 8);
+  scalar_multiply_2(w, 3, 2, 4);
+  scalar_multiply_2(w, 4, 3, 2);
+  scalar_multiply_2(w, 5, 4, 2);
   /* isogeny 171 */
   scalar_start_4(w, 5);
   scalar_push_4(w, 0, 5);
@@ -4896,7 +6029,7 @@ RT_FUNCTION int scalar_chain(void *work, uint8_t *a_out, uint8_t *points_x, cons
   scalar_start_4(w, 3);
   scalar_move_curve_4(w);
   scalar_push_4(w, 0, 3);
-  scalar_multiply(w, 3, 2, 2);
+  scalar_multiply_2(w, 3, 2, 2);
   /* isogeny 174 */
   scalar_start_4(w, 3);
   scalar_push_4(w, 0, 3);
@@ -4904,8 +6037,8 @@ RT_FUNCTION int scalar_chain(void *work, uint8_t *a_out, uint8_t *points_x, cons
   scalar_start_4(w, 2);
   scalar_move_curve_4(w);
   scalar_push_4(w, 0, 2);
-  scalar_multiply(w, 2, 1, 4);
-  scalar_multiply(w, 3, 2, 2);
+  scalar_multiply_2(w, 2, 1, 4);
+  scalar_multiply_2(w, 3, 2, 2);
   /* isogeny 176 */
   scalar_start_4(w, 3);
   scalar_push_4(w, 0, 3);
@@ -4913,7 +6046,7 @@ RT_FUNCTION int scalar_chain(void *work, uint8_t *a_out, uint8_t *points_x, cons
   scalar_start_4(w, 2);
   scalar_move_curve_4(w);
   scalar_push_4(w, 0, 2);
-  scalar_multiply(w, 2, 1, 2);
+  scalar_multiply_2(w, 2, 1, 2);
   /* isogeny 178 */
   scalar_start_4(w, 2);
   scalar_push_4(w, 0, 2);
@@ -4921,9 +6054,9 @@ RT_FUNCTION int scalar_chain(void *work, uint8_t *a_out, uint8_t *points_x, cons
   scalar_start_4(w, 1);
   scalar_move_curve_4(w);
   scalar_push_4(w, 0, 1);
-  scalar_multiply(w, 1, 0, 6);
-  scalar_multiply(w, 2, 1, 4);
-  scalar_multiply(w, 3, 2, 2);
+  scalar_multiply_2(w, 1, 0, 6);
+  scalar_multiply_2(w, 2, 1, 4);
+  scalar_multiply_2(w, 3, 2, 2);
   /* isogeny 180 */
   scalar_start_4(w, 3);
   scalar_push_4(w, 0, 3);
@@ -4931,7 +6064,7 @@ RT_FUNCTION int scalar_chain(void *work, uint8_t *a_out, uint8_t *points_x, cons
   scalar_start_4(w, 2);
   scalar_move_curve_4(w);
   scalar_push_4(w, 0, 2);
-  scalar_multiply(w, 2, 1, 2);
+  scalar_multiply_2(w, 2, 1, 2);
   /* isogeny 182 */
   scalar_start_4(w, 2);
   scalar_push_4(w, 0, 2);
@@ -4939,8 +6072,8 @@ RT_FUNCTION int scalar_chain(void *work, uint8_t *a_out, uint8_t *points_x, cons
   scalar_start_4(w, 1);
   scalar_move_curve_4(w);
   scalar_push_4(w, 0, 1);
-  scalar_multiply(w, 1, 0, 2);
-  scalar_multiply(w, 2, 1, 2);
+  scalar_multiply_2(w, 1, 0, 2);
+  scalar_multiply_2(w, 2, 1, 2);
   /* isogeny 184 */
   scalar_start_4(w, 2);
   scalar_push_4(w, 0, 2);
@@ -4950,156 +6083,76 @@ RT_FUNCTION int scalar_chain(void *work, uint8_t *a_out, uint8_t *points_x, cons
   /* isogeny 186 */
   scalar_start_4(w, 0);
   scalar_move_curve_4(w);
+}
+
+/* The 4^186-isogeny. */
+SCALAR_FUNCTION void scalar_chain(void *work) {
+  scalar_work *w = scalar_enter(work);
+  scalar_walk(w);
   /* The curve joins the points, to share their inversion. */
   scalar_coefficient(&w->point[0], &w->curve);
-  w->running = w->point[0];
+  scalar_copy(&w->running, &w->point[0]);
   w->finite = scalar_solve(&w->inverse, rt_inverse, &w->running, 1);
   for (int i = 0; i >= 0; i--) scalar_divide_out(&w->point[i], &w->inverse, &w->point[i], &w->inverse);
-  rt_require(&w->status, w->finite, RT_ERROR_POINT);
-  if (rt_reveal(&w->status)) return rt_reveal(&w->status);
-  scalar_store(a_out, 0, &w->point[0]);
-  return 0;
+  SCALAR_REQUIRE(w->finite, RT_ERROR_POINT);
+  if (rt_all_failed(&w->call)) return;
+  scalar_store(&w->call, w->call.buffers->a_out, 0, &w->point[0], 1);
 }
 
 /* One short step on arbitrary elements, for the self-test. */
-RT_FUNCTION int scalar_rehearse(void *work, uint8_t *results, const uint8_t *seeds) {
-  scalar_work *w = work;
-  w->status = 0;
-  for (int i = 0; i < 3; i++) rt_require(&w->status, scalar_load(&w->point[i], seeds, i), RT_ERROR_ENCODING);
-  rt_require(&w->status, scalar_load(&w->a, seeds, 3), RT_ERROR_ENCODING);
+SCALAR_FUNCTION void scalar_rehearse(void *work) {
+  scalar_work *w = scalar_enter(work);
+  for (int i = 0; i < 3; i++) scalar_load(&w->point[i], &w->call, w->call.buffers->seeds, i);
+  scalar_load(&w->a, &w->call, w->call.buffers->seeds, 3);
   scalar_curve_of(&w->curve, &w->a);
-  scalar_multiply(w, 3, 0, 2);
+  scalar_multiply_2(w, 3, 0, 2);
   scalar_start_4(w, 3);
   scalar_move_curve_4(w);
   scalar_push_4(w, 0, 3);
   scalar_coefficient(&w->point[3], &w->curve);
-  w->running = w->point[0];
+  scalar_copy(&w->running, &w->point[0]);
   for (int i = 1; i < 4; i++) scalar_share_denominator(&w->point[i], &w->running, &w->point[i], &w->running);
   w->finite = scalar_solve(&w->inverse, rt_inverse, &w->running, 1);
   for (int i = 3; i >= 0; i--) scalar_divide_out(&w->point[i], &w->inverse, &w->point[i], &w->inverse);
-  for (int i = 0; i < 4; i++) scalar_store(results, i, &w->point[i]);
-  return 0;
+  for (int i = 0; i < 4; i++) scalar_store(&w->call, w->call.buffers->results, i, &w->point[i], 1);
 }
 
 #endif
 
-
 /* ======== Dispatch ======== */
 
-typedef struct {
-  const char *name;
-  unsigned needs;
-  size_t work_bytes;
-  int (*chain)(void *, uint8_t *, uint8_t *, const uint8_t *, const uint8_t *);
-  int (*rehearse)(void *, uint8_t *, const uint8_t *);
-#if RT_TEAMS
-  int cores;
-  size_t shared_bytes;
-  int (*lead)(rt_team *, void *, void *, uint8_t *, uint8_t *, const uint8_t *, const uint8_t *);
-  int (*const *followers)(rt_team *, void *, void *);
-#endif
-} rt_backend;
+enum { RT_ENTRY_chain, RT_ENTRY_rehearse, RT_ENTRIES };
+
+typedef struct { int instances; size_t bytes; void (*entries[RT_ENTRIES])(void *work); } rt_code;
+typedef struct { const char *name; unsigned needs; int fewest; rt_code single, batch; } rt_backend;
 
 /* Fastest first. */
 static const rt_backend rt_backends[] = {
 #if RT_X86 || defined(ISOGC_EMULATE)
-  {.name = "ifma", .needs = IFMA_NEEDS, .work_bytes = sizeof(ifma_work),
-   .chain = ifma_chain, .rehearse = ifma_rehearse,
+  {.name = "ifma", .needs = IFMA_NEEDS, .fewest = 1,
+   .single = {IFMA_INSTANCES, IFMA_USED_BYTES, {
+     [RT_ENTRY_chain] = ifma_chain,
+     [RT_ENTRY_rehearse] = ifma_rehearse,
+   }},
   },
 #endif
 #if RT_X86
-  {.name = "avx2", .needs = AVX2_NEEDS, .work_bytes = sizeof(avx2_work),
-   .chain = avx2_chain, .rehearse = avx2_rehearse,
+  {.name = "avx2", .needs = AVX2_NEEDS, .fewest = 1,
+   .single = {AVX2_INSTANCES, AVX2_USED_BYTES, {
+     [RT_ENTRY_chain] = avx2_chain,
+     [RT_ENTRY_rehearse] = avx2_rehearse,
+   }},
   },
 #endif
 #if 1
-  {.name = "scalar", .needs = SCALAR_NEEDS, .work_bytes = sizeof(scalar_work),
-   .chain = scalar_chain, .rehearse = scalar_rehearse,
+  {.name = "scalar", .needs = SCALAR_NEEDS, .fewest = 1,
+   .single = {SCALAR_INSTANCES, SCALAR_USED_BYTES, {
+     [RT_ENTRY_chain] = scalar_chain,
+     [RT_ENTRY_rehearse] = scalar_rehearse,
+   }},
   },
 #endif
 };
-
-#define RT_BACKENDS_END (rt_backends + sizeof rt_backends / sizeof *rt_backends)
-
-static const rt_backend *_Atomic rt_chosen;
-
-RT_FUNCTION const rt_backend *rt_current_backend(void) {
-  const rt_backend *backend = atomic_load_explicit(&rt_chosen, memory_order_relaxed);
-  if (backend) return backend;
-  /* Only the last backend is worth running without a special instruction set: any other is emulated. */
-  for (backend = rt_backends; backend + 1 < RT_BACKENDS_END; backend++)
-    if (backend->needs && rt_cpu_has(backend->needs)) break;
-  return backend;
-}
-
-RT_FUNCTION int rt_use_backend(const char *name) {
-  for (const rt_backend *backend = rt_backends; name && backend < RT_BACKENDS_END; backend++) {
-    if (strcmp(name, backend->name) || !rt_cpu_has(backend->needs)) continue;
-    atomic_store_explicit(&rt_chosen, backend, memory_order_relaxed);
-    return 1;
-  }
-  return 0;
-}
-
-RT_INLINE void *rt_aligned(void *work) { return (char *)work + (-(uintptr_t)work & 63); }
-
-const char *p751_4_backend(void) { return rt_current_backend()->name; }
-
-int p751_4_use_backend(const char *name) { return rt_use_backend(name) ? 0 : P751_4_ERROR_BACKEND; }
-
-#if RT_TEAMS
-typedef struct {
-  const rt_backend *backend;
-  char *work, *shared;
-  uint8_t *a_out, *points_x;
-  const uint8_t *a, *kernel_x;
-} rt_call;
-
-static _Thread_local int rt_cores_used = 1;
-
-/* A follower keeps its cells on its own stack, so that the caller's does not grow with the team. */
-RT_FUNCTION int rt_follow(rt_team *team, int core, const rt_call *call) {
-  unsigned char cells[RT_CELL_BYTES];
-  const int status = call->backend->followers[core - 1](team, rt_aligned(cells), call->shared);
-  rt_wipe(cells, sizeof cells);
-  rt_wipe_traces();
-  return status;
-}
-
-static int rt_run_core(rt_team *team, int core, void *argument) {
-  const rt_call *call = argument;
-  if (core) return rt_follow(team, core, call);
-  return call->backend->lead(team, call->work, call->shared, call->a_out, call->points_x, call->a, call->kernel_x);
-}
-
-static int rt_chain(const rt_backend *backend, char *work, uint8_t *a_out, uint8_t *points_x, const uint8_t *a,
-                    const uint8_t *kernel_x) {
-  rt_call call = {backend, work, work + backend->work_bytes, a_out, points_x, a, kernel_x};
-  const int status = rt_run_team(backend->cores, rt_run_core, &call);
-  rt_wipe(call.shared, backend->shared_bytes);
-  rt_cores_used = status == RT_NO_TEAM ? 1 : backend->cores;
-  return status == RT_NO_TEAM ? backend->chain(work, a_out, points_x, a, kernel_x) : status;
-}
-#else
-#define rt_cores_used 1
-#define rt_chain(backend, ...) backend->chain(__VA_ARGS__)
-#endif
-
-int p751_4_cores_used(void) { return rt_cores_used; }
-
-int p751_4_with(void *work, uint8_t *a_out, uint8_t *points_x, const uint8_t *a, const uint8_t *kernel_x) {
-  const rt_backend *backend = rt_current_backend();
-  void *cells = rt_aligned(work);
-  const int status = rt_chain(backend, cells, a_out, points_x, a, kernel_x);
-  rt_wipe(cells, backend->work_bytes);
-  rt_wipe_traces();
-  return status;
-}
-
-int p751_4(uint8_t *a_out, uint8_t *points_x, const uint8_t *a, const uint8_t *kernel_x) {
-  unsigned char work[P751_4_WORK_BYTES];
-  return p751_4_with(work, a_out, points_x, a, kernel_x);
-}
 
 static const RT_UNUSED uint8_t rt_rehearsal_seeds[752] = {
   0x6b, 0x83, 0xc7, 0xe2, 0xd3, 0x9b, 0x17, 0x6b, 0xe, 0x90, 0xf, 0xf7, 0x81, 0x2c, 0x9f, 0x74, 0x5b, 0xbc, 0x49,
@@ -5182,21 +6235,92 @@ static const RT_UNUSED uint8_t rt_rehearsal_results[752] = {
   0x66, 0xeb, 0xa4, 0x8f, 0x8a, 0xb6, 0xa, 0x7d, 0xfb, 0x1b, 0x35, 0x34, 0x39, 0x6c, 0xf0, 0xa8, 0x9f, 0x55, 0xbb,
   0x5d, 0xe, 0x8e, 0x79, 0x2a, 0x76, 0x25, 0x38, 0x3a, 0x94, 0xf4, 0xb3, 0xb5, 0x22, 0xf7, 0x5f, 0x14, 0x2f, 0x50};
 
-int p751_4_selftest(void) {
-  unsigned char work[P751_4_WORK_BYTES];
-  uint8_t results[sizeof rt_rehearsal_results];
-  for (const rt_backend *backend = rt_backends; backend < RT_BACKENDS_END; backend++) {
-    if (!rt_cpu_has(backend->needs)) continue;
-    if (backend->rehearse(rt_aligned(work), results, rt_rehearsal_seeds) ||
-        memcmp(results, rt_rehearsal_results, sizeof results))
-      return P751_4_ERROR_SELFTEST;
+/* Picks a backend, and runs its entries. */
+#define RT_BACKENDS_END (rt_backends + sizeof rt_backends / sizeof *rt_backends)
+
+static const rt_backend *_Atomic rt_chosen;
+
+RT_FUNCTION const rt_backend *rt_current_backend(void) {
+  const rt_backend *backend = atomic_load_explicit(&rt_chosen, memory_order_relaxed);
+  if (backend) return backend;
+  /* Only the last backend is worth running without a special instruction set: any other is emulated. */
+  for (backend = rt_backends; backend + 1 < RT_BACKENDS_END; backend++)
+    if (backend->needs && rt_cpu_has(backend->needs)) break;
+  return backend;
+}
+
+RT_FUNCTION int rt_use_backend(const char *name) {
+  for (const rt_backend *backend = rt_backends; name && backend < RT_BACKENDS_END; backend++) {
+    if (strcmp(name, backend->name) || !rt_cpu_has(backend->needs)) continue;
+    atomic_store_explicit(&rt_chosen, backend, memory_order_relaxed);
+    return 1;
   }
   return 0;
 }
 
+RT_FUNCTION void rt_run_code(const rt_code *code, int entry, void *work, const rt_buffers *buffers, size_t first,
+                             int count, int *status) {
+  rt_call *call = rt_aligned(work);
+  *call = (rt_call){.buffers = buffers, .first = first, .count = count};
+  code->entries[entry](call);
+  for (int lane = 0; lane < count; lane++) status[lane] = rt_reveal(call, lane);
+  rt_wipe(call, code->bytes);
+}
+
+/* One instance, on RT_WORK_BYTES of work space. Returns its status. */
+RT_FUNCTION int rt_run(int entry, void *work, const rt_buffers *buffers) {
+  int status;
+  RT_START_CALL();
+  rt_run_code(&rt_current_backend()->single, entry, work, buffers, 0, 1, &status);
+  rt_wipe_traces();
+  return status;
+}
+
+RT_FUNCTION int rt_selftest(void *work) {
+  uint8_t results[sizeof rt_rehearsal_results];
+  const rt_buffers buffers = {.results = RT_BUFFER(results, 0), .seeds = RT_BUFFER(rt_rehearsal_seeds, 0)};
+  for (const rt_backend *backend = rt_backends; backend < RT_BACKENDS_END; backend++) {
+    for (int batched = 0; batched < 2 && rt_cpu_has(backend->needs); batched++) {
+      const rt_code *code = batched ? &backend->batch : &backend->single;
+      int status = 0;
+      if (!code->instances) continue;
+      memset(results, 0, sizeof results);
+      rt_run_code(code, RT_ENTRY_rehearse, work, &buffers, 0, 1, &status);
+      if (status || memcmp(results, rt_rehearsal_results, sizeof results)) return RT_ERROR_SELFTEST;
+    }
+  }
+  return 0;
+}
+
+/* ======== The interface ======== */
+
+const char *p751_4_backend(void) { return rt_current_backend()->name; }
+
+int p751_4_use_backend(const char *name) { return rt_use_backend(name) ? 0 : RT_ERROR_BACKEND; }
+
+int p751_4_cores_used(void) { return rt_cores_used; }
+
+int p751_4_selftest_with(void *work) { return rt_selftest(work); }
+
+int p751_4_selftest(void) {
+  unsigned char work[RT_BATCH_WORK_BYTES];
+  return rt_selftest(work);
+}
+
 #ifdef ISOGC_COUNT
 void p751_4_counts(uint64_t counts[3]) {
-  memcpy(counts, ifma_counts, 3 * sizeof *counts);
-  memset(ifma_counts, 0, sizeof ifma_counts);
+  memcpy(counts, rt_counts, 3 * sizeof *counts);
+  memset(rt_counts, 0, sizeof rt_counts);
 }
 #endif
+
+int p751_4_with(void *work, uint8_t *a_out, uint8_t *points_x, const uint8_t *a, const uint8_t *kernel_x) {
+  const rt_buffers buffers = {.a_out = RT_BUFFER(a_out, 0), .points_x = RT_BUFFER(points_x, 0),
+                              .a = RT_BUFFER(a, 0), .kernel_x = RT_BUFFER(kernel_x, 0)};
+  return rt_run(RT_ENTRY_chain, work, &buffers);
+}
+
+int p751_4(uint8_t *a_out, uint8_t *points_x, const uint8_t *a, const uint8_t *kernel_x) {
+  unsigned char work[RT_WORK_BYTES];
+  return p751_4_with(work, a_out, points_x, a, kernel_x);
+}
