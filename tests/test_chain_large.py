@@ -11,6 +11,7 @@ from support.specs import chain_spec, made_spec, preset
 from support.teams import CPUS, on_cores
 from support.workshop import EMULATED, NATIVE
 
+from isogc.algorithms.velu_plan import offers
 from isogc.ir.statements import Failure
 from isogc.tools.kinds import describe
 
@@ -64,7 +65,7 @@ def test_cores_share_each_isogeny(workshop, bits, e, cores, field):
     assert_agrees(on_threads(workshop, spec), spec, seeds=1)
 
 
-@pytest.mark.parametrize(("ell", "cores"), [(19, 1), (3119, 1), (21313, 2), (321193, 8)])
+@pytest.mark.parametrize(("ell", "cores"), [(19, 1), (3119, 8), (21313, 2), (321193, 1)])
 def test_known_answers(workshop, ell, cores):
     if not _VECTORS.exists():
         pytest.skip(f"{_VECTORS} does not exist")
@@ -84,9 +85,25 @@ def test_code_and_memory_stay_small_whatever_the_degree(workshop):
     sizes = [
         len(source) for library in libraries for name, source in library.files.items() if name.endswith(".c")
     ]
-    assert max(sizes) < 1.02 * sizes[0]
-    assert max(library.report["work_bytes"] for library in libraries) < 1.1 * 2**20
+    assert max(sizes) < 1.05 * sizes[0]
+    assert max(library.report["work_bytes"] for library in libraries) < 2 * 2**20
     assert f"_WORK_BYTES {libraries[-1].report['work_bytes']} " in libraries[-1].files["velu321193.h"]
+
+
+def test_trees_win_at_the_largest_degree_on_the_scalar_backend(workshop):
+    reports = (workshop.library(preset(f"velu{ell}", "cores=1")).report for ell in (21313, 321193))
+    methods = [report["backends"]["scalar"]["isogenies"][0]["method"] for report in reports]
+    assert methods == ["paired dot products", "product and remainder trees"]
+
+
+def test_trees_agree_with_the_oracle_when_forced(workshop, monkeypatch):
+    def trees_if_any(degrees, cells, machine):
+        return min(offers(degrees, machine), key=lambda offer: (not offer.plan.cluster, offer.cost(cells)))
+
+    monkeypatch.setattr("isogc.driver.velu.best_offer", trees_if_any)
+    spec = replace(made_spec(128, "largest", 1201, 2, 2, field="fp"), vector=4)
+    assert all(plan.cluster for plan in workshop.library(spec).builds[-1].chain.plans)
+    assert_agrees(workshop.each_backend(spec), spec, seeds=1)
 
 
 def test_a_second_core_is_predicted_to_gain(workshop):

@@ -2,6 +2,7 @@
 
 import ctypes
 from dataclasses import replace
+from functools import cache
 from itertools import product
 
 import pytest
@@ -21,7 +22,27 @@ from isogc.tools.binding import fp_bytes
 
 PRIMES = tuple(primerange(3, 600))
 BATCHES = ((3, 5), (3, 5, 7, 11, 13), (29, 31, 37), (61, 67, 131), (251, 257, 263, 269))
+EVEN_WEIGHTS = Weights(100, 100, 50, 50, 0)
 LANES = [(1, 1), (2, 1), (2, 2), (4, 1), (4, 2), (4, 4)]
+
+
+@cache
+def tallies_of(velu):
+    return Tallies(program(velu, [Case(0, 3, 1)]))
+
+
+def counted(velu, entry, cells):
+    """What the program does, in EVEN_WEIGHTS."""
+    tallies = tallies_of(velu)
+    kernels = {kernel.name: kernel for kernel in tallies.program.kernels()}
+
+    def cost(name, width):
+        if not width:
+            return 50 * (name == "Sum")
+        kernel = kernels[name]
+        return 50 if kernel.terms else 100 * -(-len((kernel.halves or (kernel,))[0].products) // 2)
+
+    return sum(calls * cost(*key) for key, calls in tallies.of(velu.call(entry, 0, cells)).items())
 
 
 def cases_of(velu, cells):
@@ -118,19 +139,16 @@ def test_the_costs_choose_the_method():
 @pytest.mark.parametrize(("ways", "spread"), LANES)
 def test_predicted_costs_are_those_of_the_program(ways, spread):
     velu = Velu(tuple((ell,) for ell in (3, 19, 101, 587, 3413)) + BATCHES, ways, 3, spread)
-    velu = replace(velu, weights=Weights(100, 100, 50, 50, 0))
-    tallies = Tallies(built := program(velu, [Case(0, 3, 1)]))
-    kernels = {kernel.name: kernel for kernel in built.kernels()}
-
-    def cost(name, width):
-        if not width:
-            return 50 * (name == "Sum")
-        kernel = kernels[name]
-        return 50 if kernel.terms else 100 * -(-len((kernel.halves or (kernel,))[0].products) // 2)
-
+    velu = replace(velu, weights=EVEN_WEIGHTS)
     for entry, cells in product(range(len(velu.degrees)), (0, 1, 3)):
-        counted = sum(calls * cost(*key) for key, calls in tallies.of(velu.call(entry, 0, cells)).items())
-        assert velu.cost(entry, cells) == pytest.approx(counted, rel=0.06, abs=200), (entry, cells)
+        assert velu.cost(entry, cells) == pytest.approx(counted(velu, entry, cells), rel=0.06, abs=200)
+
+
+@pytest.mark.parametrize(("cluster", "babies", "group"), [(4, 24, 9), (16, 64, 78), (32, 64, 41)])
+def test_predicted_costs_of_trees_are_those_of_the_program(cluster, babies, group):
+    plan = covering((20011,), 1, babies, 20011 // (4 * babies))._replace(group=group, cluster=cluster)
+    velu = Velu(((20011,),), 1, 2, weights=EVEN_WEIGHTS, plans=(plan,))
+    assert velu.cost(0, 2) == pytest.approx(counted(velu, 0, 2), rel=0.03)
 
 
 @pytest.mark.parametrize("ell", [5, 13, 101, 587])
@@ -150,3 +168,25 @@ def test_cost_grows_slower_than_the_degree():
     costs = [isogeny_cost((ell,), 1, Machine(4, rows=460)) for ell in (3119, 21313, 321193)]
     assert costs[1] / costs[0] < 0.75 * 21313 / 3119
     assert costs[2] / costs[1] < 0.85 * 321193 / 21313
+
+
+@pytest.mark.parametrize("field", ["fp", "fp2"])
+def test_every_shape_of_trees(field):
+    """Odd and even groups, short last groups, and series of one cluster or of several doublings."""
+    shapes = [
+        (2, 1, 1, 1),
+        (2, 3, 9, 2),
+        (2, 1, 60, 37),
+        (4, 2, 15, 7),
+        (8, 1, 16, 16),
+        (8, 2, 8, 3),
+        (16, 1, 8, 8),
+    ]
+    plans = tuple(
+        covering((1031,), 1, 2 * cluster * pairs, giants)._replace(group=group, cluster=cluster)
+        for cluster, pairs, giants, group in shapes
+    )
+    velu = Velu(((1031,),) * len(plans), 1, points=2, plans=plans)
+    interpret(velu, [[Case(k, 1031, 2) for k in range(len(plans))]], field)
+    for plan in plans:  # Alone, each has only the rows that it asks for.
+        interpret(Velu(((1031,),), 1, points=1, plans=(plan,)), [[Case(0, 1031, 1)]], field)

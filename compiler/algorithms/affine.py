@@ -1,7 +1,7 @@
 """Turns many fractions into field elements with one inversion."""
 
 from ..formulas import fractions
-from ..ir.numbers import Secret, Var
+from ..ir.numbers import Number, Secret, Var
 from ..ir.statements import Cell, Copy, Loop, Solve, Statement, apply
 from ..ir.trace import trace
 
@@ -9,7 +9,7 @@ _SHARE = trace(fractions.share_denominator, "scaled", "extended")
 _DIVIDE = trace(fractions.divide_out, "value", "earlier")
 
 
-def make_affine(array: str, count: int, finite: Secret, negated: bool = False) -> tuple[Statement, ...]:
+def make_affine(array: str, count: Number, finite: Secret, negated: bool = False) -> tuple[Statement, ...]:
     """Leaves X / Z, or -X / Z, in slot 0 of the array's first cells. The flag says that no Z was zero."""
     first, each, running, inverse = Cell(array, 0), Cell(array, Var("i")), Cell("running"), Cell("inverse")
     return (

@@ -41,6 +41,7 @@ from .velu_shared import (
     TASK,
     Setting,
 )
+from .velu_trees import Trees
 
 __all__ = ["CODOMAIN", "DEGREE", "Velu"]
 
@@ -121,6 +122,7 @@ class Velu:
         summary = "One isogeny: the images of point[start..stop), and the codomain."
         return (
             *setting.progression.procedures,
+            *Trees(setting).procedures,
             *Box(setting).procedures,
             *self._rest.procedures,
             *(self._task_procedures() if self.tasks > 1 else ()),

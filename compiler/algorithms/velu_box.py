@@ -1,4 +1,4 @@
-"""The box of baby and giant steps in square-root Velu, by dot products.
+"""The box of baby and giant steps in square-root Velu, by dot products unless the plan has trees.
 
 Each way multiplies the quadratics of its own group of giants. The polynomials then travel round the ways,
 and in each they meet the powers of that way's babies.
@@ -13,6 +13,7 @@ from ..ir.program import Procedure
 from ..ir.statements import Apply, Call, Cell, Copy, If, Loop, Set, Statement, Sum, apply
 from ..ir.trace import summed, trace
 from .isogeny import CURVE
+from .polynomials import HEAP
 from .velu_multiples import MULTIPLE, STRIDE, WORK
 from .velu_plan import LEAST_WORK_ROWS
 from .velu_shared import (
@@ -21,6 +22,7 @@ from .velu_shared import (
     CURVE_PRODUCT,
     DEGREE,
     FACTORS,
+    GIANTS,
     JOB,
     PAIRS,
     PLAN,
@@ -31,7 +33,6 @@ from .velu_shared import (
     constant,
 )
 
-_GIANTS = Cell("velu_giants")
 _LOW, _HIGH, _VALUE, _SURPLUS = PAIRS[0], PAIRS[1], SCRATCH[2], SCRATCH[3]
 _I, _J, _K, _AT, _ROW, _SIZE, _FIRST = map(Var, ("i", "j", "k", "at", "row", "size", "first"))
 _Kernels = tuple[Kernel, Kernel]  # of a dot product's term, and the one that takes in its sum
@@ -45,8 +46,9 @@ class Box:
     def array_sizes(self) -> tuple[tuple[str, int], ...]:
         group = self.setting.most("group")
         return (
-            (WORK.name, max(group + 2, LEAST_WORK_ROWS)),
-            (_GIANTS.name, 2 * group),
+            (WORK.name, max(self.setting.most("polynomial"), LEAST_WORK_ROWS)),
+            (HEAP.name, self.setting.most("heap")),
+            (GIANTS.name, 2 * group),
             (SCRATCH.name, 3 + self.setting.most("paired")),
             (self._table.name, self.setting.most("table")),
         )
@@ -72,9 +74,12 @@ class Box:
 
     def _sum(self, kernel: Kernel, *cells: Cell, paired: bool = True) -> Sum:
         """Over j, which counts a polynomial's rows, or if `paired` their pairs."""
-        groups = [plan.group for _, plan in self.setting.plans if plan.paired == paired]
+        groups = [plan.group for _, plan in self.setting.plans if plan.paired == paired and not plan.cluster]
         terms = (self.setting["group"] + 1) // 2 if paired else _SIZE + 1
         return Sum("j", 0, terms, self._wide(summed(kernel, max(groups, default=1) + 1 >> paired), *cells))
+
+    def _unless_trees(self, by_dot_products: Statement, name: str, *arguments: Number) -> If:
+        return If(self.setting["trees"], (Call(name, (PLAN, *arguments)),), (by_dot_products,))
 
     def _rotate(self, cell: Cell) -> Copy:
         return Copy(cell, cell, way=(WAY + 1) % self.setting.machine.ways)
@@ -108,28 +113,30 @@ class Box:
             self._surplus(table[_AT + group + 1], table, _AT),
         )
         keep_evens = If(1 - less(0, TASK), (Copy(setting.shared("evens"), STRIDE),))
-        return *progression.odd_row(TASK, keep_evens), Loop("row", 0, self._own_rows("babies"), tabulate)
+        powers = Loop("row", 0, self._own_rows("babies"), tabulate)
+        return *progression.odd_row(TASK, keep_evens), self._unless_trees(powers, "tree_babies")
 
     def _giants(self) -> tuple[Statement, ...]:
         setting, progression, group = self.setting, self.setting.progression, self.setting["group"]
         terms, rows = trace(velu.giant_terms, "scaled", "mixed"), self._own_rows("giants")
         gather = (
             If(_FIRST + _K, (progression.next_row(),)),
-            self._wide(terms, _GIANTS[2 * _K], _GIANTS[2 * _K + 1], MULTIPLE, CURVE),
+            self._wide(terms, GIANTS[2 * _K], GIANTS[2 * _K + 1], MULTIPLE, CURVE),
         )
         arguments = PLAN, _FIRST * setting.machine.tasks + TASK, _SIZE
         point_terms = trace(velu.point_terms, "squared", "twisted")
+        dots = Call("velu_box_point", (*arguments, _I, setting.lone * equal(_I + 1, COUNT)))
         push = (
             apply(
                 point_terms, SCRATCH[0], SCRATCH[1], setting.point(_I), CURVE, width=setting.machine.spread
             ),
-            Call("velu_box_point", (*arguments, _I, setting.lone * equal(_I + 1, COUNT))),
+            self._unless_trees(dots, "tree_point", _SIZE, _I),
         )
         each_group = (
             Set(_FIRST, Var("group") * group),
             Set(_SIZE, minimum(rows - _FIRST, group)),
             Loop("k", 0, _SIZE, gather),
-            Call("velu_box_curve", arguments),
+            self._unless_trees(Call("velu_box_curve", arguments), "tree_curve", _SIZE),
             Loop("i", 0, COUNT, push),
         )
         return (
@@ -169,7 +176,7 @@ class Box:
 
     @property
     def _giant(self) -> tuple[Cell, Cell]:
-        return _GIANTS[2 * _K], _GIANTS[2 * _K + 1]
+        return GIANTS[2 * _K], GIANTS[2 * _K + 1]
 
     def _polynomial(self, make: Apply, second_slot: int, *times: Statement) -> Statement:
         """The product of a group's quadratics, in WORK. A giant that is beyond the kernel brings a 1."""

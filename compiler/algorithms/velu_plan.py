@@ -10,22 +10,14 @@ from functools import lru_cache
 from math import isqrt
 from typing import NamedTuple
 
+from .velu_tree_costs import Forest
+from .weights import Weights as Weights
+
 LEAST_WORK_ROWS = 4
 FIXED_ROWS = 8  # three of multiples, the evens, two pairs, the curve's factors and the codomain
 MOST_CELLS_PLANNED = 4  # more cells of points than this follow the same plan
 _LARGEST_GROUP = 63
 _MOVES_BETWEEN_CORES = 12  # what a row costs that one core writes, the others read, and the first wipes
-
-
-@dataclass(frozen=True)
-class Weights:
-    """Of steps in all ways, with two products in each. A `Sum` costs its terms and one `reduce`."""
-
-    multiply: int = 100
-    square: int = 80
-    term: int = 50
-    reduce: int = 50
-    move: int = 4
 
 
 USUAL_WEIGHTS = Weights()
@@ -35,7 +27,8 @@ USUAL_WEIGHTS = Weights()
 class Machine:
     """`rows` limits the cells, besides one for each cell of points.
 
-    `tasks` share the box, and the last has work `aside` that it does with its baby steps.
+    `tasks` share the box, and the last has work `aside` that it does with its baby steps. Trees need one
+    way, one task, and a layout that reduces its sums; only then is there any room in `tree_rows`.
     """
 
     ways: int
@@ -44,6 +37,7 @@ class Machine:
     weights: Weights = USUAL_WEIGHTS
     tasks: int = 1
     aside: int = 0
+    tree_rows: int = 0
 
     @property
     def room(self) -> tuple[int, int]:
@@ -57,7 +51,7 @@ class Plan(NamedTuple):
     """Steps are counted in rows, which hold one in each way. A `group` of giants makes one polynomial.
 
     `paired` dot products take two terms at a time. Each degree leaves Velu's formulas at least `sure`
-    multiples, and at most `rest`.
+    multiples, and at most `rest`. With a `cluster` of so many babies in each, trees replace the dot products.
     """
 
     babies: int
@@ -66,9 +60,16 @@ class Plan(NamedTuple):
     paired: int
     sure: int
     rest: int
+    cluster: int = 0
+
+    @property
+    def forest(self) -> Forest:
+        return Forest(self.cluster, self.babies // (2 * self.cluster), self.group)
 
     @property
     def method(self) -> str:
+        if self.cluster:
+            return "product and remainder trees"
         return ("paired dot products" if self.paired else "dot products") if self.giants else "plain"
 
     @property
@@ -114,7 +115,18 @@ def offers(degrees: tuple[int, ...], machine: Machine) -> tuple[Offer, ...]:
             for group, paired in _groups(-(-giants // machine.tasks), min(largest_group, isqrt(4 * root))):
                 if babies * (group + 1 + paired) <= table_rows:
                     found.append(_offer(Plan(babies, giants, group, paired, *box[4:]), outside, machine))
-    return tuple(found)
+    return *found, *(priced(plan, degrees, machine) for plan in _tree_plans(degrees, machine))
+
+
+def _tree_plans(degrees: tuple[int, ...], machine: Machine) -> Iterator[Plan]:
+    """For a public degree, so no giant is spare."""
+    if not (machine.tree_rows and machine.ways == machine.tasks == len(degrees) == 1):
+        return
+    for cluster in (8, 16, 32, 64, 128):
+        for babies in range(2 * cluster, min(2 * isqrt(degrees[0]), degrees[0] // 4), 2 * cluster):
+            box = covering(degrees, 1, babies, degrees[0] // (4 * babies))
+            plans = (box._replace(group=-(-box.giants // count), cluster=cluster) for count in range(1, 9))
+            yield from (plan for plan in plans if plan.forest.rows + 2 * plan.group <= machine.tree_rows)
 
 
 def _groups(giants: int, largest: int) -> Iterator[tuple[int, int]]:
@@ -175,7 +187,17 @@ def _tables_cost(rows: int, each: int, power: int, machine: Machine) -> int:
     return max(most + power, fewest + machine.aside) if machine.aside else max(most, fewest + power)
 
 
+def _tree_offer(plan: Plan, outside: _Outside, weights: Weights) -> Offer:
+    groups = [min(plan.group, plan.giants - first) for first in range(0, plan.giants, plan.group)]
+    curve, point = (sum(plan.forest.group_cost(n, kind, weights) for n in groups) for kind in (False, True))
+    shared = plan.forest.tables_cost(weights) + plan.giants * (2 * weights.multiply + weights.square)
+    shared += outside.multiples + outside.power
+    return Offer(plan, shared, outside.codomain + curve, outside.each_cell + point)
+
+
 def _offer(plan: Plan, outside: _Outside, machine: Machine) -> Offer:
+    if plan.cluster:
+        return _tree_offer(plan, outside, machine.weights)
     if not plan.giants:
         shared = outside.multiples + _tables_cost(0, 0, outside.power, machine)
         return Offer(plan, shared, outside.codomain, outside.each_cell)

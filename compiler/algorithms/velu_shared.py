@@ -16,17 +16,27 @@ LONE = Public("velu_lone")  # whether the last cell has one point in all its way
 SCRATCH, PAIRS = Cell("velu_scratch"), Cell("velu_pairs")
 # What the kernel's multiples have brought so far to the codomain, and to each cell of points.
 CURVE_FACTORS, FACTORS = Cell("velu_curve_factors"), Cell("velu_factors")
+GIANTS = Cell("velu_giants")  # two rows for each giant step of a group
 PRODUCT, SQUARES = trace(pairs.product), trace(pairs.squares)
 CURVE_PRODUCT = replace(PRODUCT, name="curve_product")  # its operands are larger, and may need carries
 JOB = ("task", "plan", "start", "count")
 OF_JOB = TASK, PLAN, START, COUNT = tuple(map(Var, JOB))
 
 _BITS = Elements("velu_bits", ((0, 0), (1, 0)))
+_NO_FOREST = {"trees": 0, "pairs": 0, "depth": 0, "series": 0, "heap": 0}
 
 
 def constant(target: Cell, first: int, second: int) -> Fetch:
     """Zeros and ones."""
     return Fetch(target, _BITS, first, second)
+
+
+def _sizes(plan: Plan) -> dict[str, int]:
+    if not plan.cluster:
+        return _NO_FOREST | {"table": plan.babies * plan.powers, "polynomial": plan.group + 2}
+    forest = plan.forest
+    sizes = {"pairs": forest.pairs, "depth": forest.depth, "series": forest.series, "heap": forest.rows}
+    return sizes | {"trees": 1, "table": 0, "polynomial": 0}
 
 
 @dataclass(frozen=True)
@@ -48,7 +58,8 @@ class Setting:
     def _columns(self) -> dict[str, tuple[int, ...]]:
         rows = [
             plan._asdict()
-            | {"powers": plan.powers, "table": plan.babies * plan.powers}
+            | _sizes(plan)
+            | {"powers": plan.powers}
             | {"low": min(degrees), "high": max(degrees), "top": max(degrees).bit_length() - 1}
             | {"hidden": (min(degrees) ^ max(degrees)).bit_length()}
             for degrees, plan in self.plans

@@ -29,6 +29,7 @@ class Layout(WorkingForm, ABC):
     vector: ClassVar[int]  # the least `vector` setting that emits this backend
     rows_are_factors: ClassVar[bool] = True  # whether a step takes a row as it is
     frame_leaves: ClassVar[int] = 10  # a step's stack, in factors
+    reduces_sums: ClassVar[bool] = False  # whether a sum is as small as a product
     limb_type: ClassVar[str]  # in a table of constants
     condition: ClassVar[str]  # when the C preprocessor keeps the backend
 

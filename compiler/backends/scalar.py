@@ -131,6 +131,8 @@ class Scalar(Layout):
 class ReducedScalar(Scalar):
     """For Fp: every value stays below p, so steps can leave out a plain element's spare word."""
 
+    reduces_sums = True
+
     @property
     def step_words(self) -> int:
         return _words_for(self.p)

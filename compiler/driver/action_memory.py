@@ -8,15 +8,12 @@ from ..algorithms.rehearsal import REHEARSAL_ELEMENTS
 from ..algorithms.twins import LINK, POINT
 from ..algorithms.velu import CODOMAIN
 from ..algorithms.velu_multiples import WORK
-from ..algorithms.velu_shared import SCRATCH
+from ..algorithms.velu_shared import GIANTS, SCRATCH
 from ..backends.c_library import STACK_LIMIT
 from ..backends.memory import Memory, memory_needed
 from ..backends.select import Target
-from ..ir.statements import Cell
 from ..passes.overlay import overlaid, with_sums_apart
 from ..schemes.action import Action
-
-_GIANTS = Cell("velu_giants")
 
 _MARGIN = 5120  # for the plan's own integers, and the C around the program
 _THREAD_BYTES = 7168  # what a thread library and the dynamic linker take of a thread's stack
@@ -30,7 +27,7 @@ def compact(scheme: Action, target: Target) -> Target:
     if scheme.rows is None:
         return target
     # The kernel is last read before the first giant step, and the codomain comes after the last.
-    hosts = {LINK.name: WORK[0], KERNEL.name: _GIANTS[0], CODOMAIN.name: _GIANTS[0]}
+    hosts = {LINK.name: WORK[0], KERNEL.name: GIANTS[0], CODOMAIN.name: GIANTS[0]}
     hosts |= {name: SCRATCH[k] for k, name in enumerate(("a", "running", "inverse"))}  # the self-test's
     if scheme.tasks == 1:
         hosts["velu_powers"] = POINT[max((scheme.most_kept + 1) * scheme.stride + 1, REHEARSAL_ELEMENTS)]

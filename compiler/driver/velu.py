@@ -10,6 +10,7 @@ from ..frontend.spec import ChainSpec
 from ..schemes.velu_chain import VeluChain
 
 _MOST_BYTES = 1 << 20  # more saves few products, and no longer fits a core's own cache
+_TREE_SHARE = 4  # trees may take so many times those rows, and touch only a few of them at a time
 _LEAST_ROWS = 192  # in the widest fields, fewer would leave the box too narrow
 
 
@@ -18,7 +19,9 @@ def velu_chain(spec: ChainSpec, ways: int, layout: Layout | None = None) -> Velu
     machine = Machine(ways)
     if layout:
         rows = max(_MOST_BYTES // layout.row_bytes, _LEAST_ROWS)
-        machine = Machine(ways, rows=rows, weights=velu_weights(layout))
+        machine = Machine(
+            ways, rows=rows, tree_rows=_TREE_SHARE * rows * layout.reduces_sums, weights=velu_weights(layout)
+        )
     counts = [spec.points] if spec.e == 1 else range(MOST_CELLS_PLANNED + 1)
     typical = spec.points + (spec.e - 1).bit_length() // 2
     order_check = 6 * spec.ell.bit_length() * machine.weights.multiply // ways * (spec.e == 1)
@@ -48,6 +51,7 @@ def velu_report(chain: VeluChain) -> list[dict[str, Any]]:
             "baby_steps": plan.babies * chain.ways,
             "giant_steps": min(plan.giants * chain.ways, chain.ell // (4 * plan.babies * chain.ways or 1)),
             "giants_in_a_polynomial": plan.group,
+            "babies_in_a_tree": plan.cluster,
             "plain_multiples": plan.rest,
         }
         for points, plan in enumerate(chain.plans)

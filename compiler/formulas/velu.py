@@ -8,14 +8,11 @@ No operand adds up more than six products: more would cost the whole program a w
 """
 
 from .pairs import Curve, Pair, Point, hadamard, product, squares
+from .polynomials import added
 
 
 def _even(row: Pair) -> Pair:
     return Pair(row.u, row.u)
-
-
-def _added(left: Pair, right: Pair) -> Pair:
-    return Pair(left.u + right.u, left.v + right.v)
 
 
 def _less(total: Pair, left: Pair, right: Pair) -> Pair:
@@ -106,7 +103,7 @@ def even_product(row: Pair, powers: Pair) -> Pair:
 
 def paired_product(row: Pair, next_row: Pair, powers: Pair, next_powers: Pair) -> Pair:
     """Two terms of a dot product in one product, by Winograd's method. Each side leaves a surplus."""
-    return product(_added(row, next_powers), _added(next_row, powers))
+    return product(added(row, next_powers), added(next_row, powers))
 
 
 def paired_even_product(row: Pair, next_row: Pair, powers: Pair, next_powers: Pair) -> Pair:

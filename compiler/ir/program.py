@@ -30,7 +30,7 @@ class Procedure:
 
 @dataclass(frozen=True)
 class Program:
-    """Procedures come before their callers. Arrays of cells and of integers have their sizes by name."""
+    """Procedures come before any other that calls them. Arrays of cells and integers have sizes by name."""
 
     procedures: tuple[Procedure, ...]
     array_sizes: tuple[tuple[str, int], ...]

@@ -4,7 +4,7 @@ from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import reduce
 from itertools import product as cartesian
-from typing import Protocol
+from typing import ClassVar, Protocol
 
 from ..formulas import fractions
 from ..ir import statements as ir
@@ -71,6 +71,9 @@ class Arithmetic(Protocol):
 
     @property
     def slot_by_slot(self) -> bool: ...
+
+    reduces_sums: ClassVar[bool]
+
     @property
     def zero(self) -> Bound: ...
     @property
@@ -138,7 +141,8 @@ def bound_kernel(
             _bound_step(step, gathered, arithmetic, packed.kernel.terms * (step is packed.steps[-1]))
         )
         rows[step.row] = steps[-1].result
-    return tuple(steps), [_gathered(gather, rows, arithmetic) for gather in packed.outputs]
+    outputs = [_gathered(gather, rows, arithmetic) for gather in packed.outputs]
+    return tuple(steps), [(arithmetic.chunk,) * 2] * len(outputs) if arithmetic.reduces_sums else outputs
 
 
 def squared_slots(step: Step) -> tuple[int, ...]:

@@ -51,6 +51,8 @@ class VeluChain(Chain):
             return (degree := min(self.ell, _REHEARSED_PLAIN)), covering((degree,), self.ways, 0, 0)
         rows, paired = _REHEARSED_STEPS // self.ways, max(plan.paired for plan in self.plans)
         box = covering((_REHEARSED_BOX,), self.ways, rows, rows)
+        if any(plan.cluster for plan in self.plans):
+            return _REHEARSED_BOX, box._replace(group=rows, cluster=rows // 2)
         return _REHEARSED_BOX, box._replace(group=2 + paired, paired=paired)
 
     def _velu(self, slots: int) -> Velu:
