@@ -72,7 +72,7 @@ class Target:
                 cost += calls * layout.operation_cost(name)
                 continue
             packed = self.kernels[name]
-            carries = sum(operand.carry for step in self.bounds[name] for operand in step.operands)
+            carries = sum(operand.carry for step in self.bounds.get(name, ()) for operand in step.operands)
             cost += calls * layout.row_limbs * (gather_cost(packed) + 6 * carries + 4 * (width > 1))
             for step in packed.steps:
                 summed = bool(packed.kernel.terms) and step is packed.steps[-1]
@@ -94,13 +94,20 @@ def choose_layout(
     def floor(layout: Layout) -> int:
         return layout.step_cost(True, 1, 2) + 2 * layout.step_cost(False, 1, 2)
 
-    accepted: list[Target] = []
+    tally, first = Tallies(program).of(*hot), None
+    best: tuple[int, Target] | None = None
     for layout in sorted(backend.candidates(p, shape), key=floor):
         # Carries add less than a quarter, so a layout this far behind cannot win.
-        if accepted and 4 * floor(layout) > 5 * floor(accepted[0].layout):
+        if first and 4 * floor(layout) > 5 * floor(first):
             break
+        if best and Target(layout, program, {}).work_of(tally).cost >= best[0]:  # even with no carry at all
+            continue
         try:
-            accepted.append(Target.of(layout, program))
+            target = Target.of(layout, program)
         except Overflow:
             continue
-    return min(accepted, key=lambda target: target.work(*hot).cost)
+        first, cost = first or layout, target.work_of(tally).cost
+        if not best or cost < best[0]:
+            best = cost, target
+    assert best, "one candidate is roomy enough for any program"
+    return best[1]

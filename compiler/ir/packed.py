@@ -1,6 +1,7 @@
 """Kernels after lane packing. A row holds two field elements, and a step multiplies rows slot by slot."""
 
 from dataclasses import dataclass
+from functools import cached_property
 from typing import NamedTuple
 
 from .kernel import Kernel, Product
@@ -30,7 +31,11 @@ class Gather:
         return (Gather(self.layers), self.beside) if self.beside else (self,)
 
     def picks(self, slot: int) -> tuple[Pick, ...]:
-        return tuple(pick for layer in self.layers if (pick := layer[slot]))
+        return self._picks[slot]
+
+    @cached_property
+    def _picks(self) -> list[tuple[Pick, ...]]:
+        return [tuple(pick for layer in self.layers if (pick := layer[slot])) for slot in (0, 1)]
 
     @property
     def slots(self) -> tuple[int, ...]:

@@ -107,6 +107,7 @@ def bound_program(program: Program, arithmetic: Arithmetic) -> dict[str, tuple[S
                 origin = _TABLE if isinstance(statement, ir.Fetch) else _PLAIN
                 moves |= {(cell.name, origin): None for cell in written_cells(statement)}
 
+    latest: dict[str, tuple[list[RowBound], tuple[tuple[StepBounds, ...], list[RowBound]]]] = {}
     for _ in range(_MOST_ROUNDS):
         before = (imported, dict(cells))
         given = [imported, (arithmetic.chunk,) * 2, (arithmetic.constant,) * 2]
@@ -119,7 +120,10 @@ def bound_program(program: Program, arithmetic: Arithmetic) -> dict[str, tuple[S
         for packed, sites in calls.items():
             columns = zip(*(site.inputs for site in sites), strict=True)
             inputs = [_union(cells[cell.name] for cell in column) for column in columns]
-            steps[packed.kernel.name], outputs = bound_kernel(packed, inputs, arithmetic)
+            name = packed.kernel.name
+            if name not in latest or latest[name][0] != inputs:
+                latest[name] = inputs, bound_kernel(packed, inputs, arithmetic)
+            steps[name], outputs = latest[name][1]
             for site in sites:
                 for cell, output in zip(site.outputs, outputs, strict=True):
                     cells[cell.name] = _union([cells[cell.name], output])

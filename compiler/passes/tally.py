@@ -37,6 +37,11 @@ class Tallies:
         return names
 
     def _value(self, number: Number, variables: dict[str, int]) -> int:
+        if type(number) is int:  # most are, and pricing an action asks millions of times
+            return number
+        if type(number) is Var:
+            return variables[number.name]
+
         def read(leaf: Expression) -> int:
             if isinstance(leaf, Var):
                 return variables[leaf.name]
