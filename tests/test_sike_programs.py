@@ -102,3 +102,14 @@ def test_the_check_refuses_points_that_do_not_generate_the_torsion(name):
         assert run(spec, code.single.program, "checked_shared_b", secret, [p, q, difference]) != Failure.ORDER
         for key in keys:
             assert run(spec, code.single.program, "checked_shared_b", secret, key) == Failure.ORDER
+
+
+@pytest.mark.parametrize(("p", "bob"), [(599, 25), (1231, 11), (503, 7)])
+def test_the_check_refuses_any_multiple_of_p_for_q(p, bob):
+    (spec,) = parse_specs(f"sike toy {{ p = {p}  bob = {bob}  vector = 1 }}")
+    program, secret = sike_codes(spec)[0][0].single.program, exchange(spec)[1]
+    assert_exchange(spec, program)
+    a, x = Fp2(spec.p, spec.a), Fp2(spec.p, *spec.bob.basis[0])
+    for k in range(2, bob):
+        key = [multiply(a, x, n).pair for n in (1, k, k - 1)]
+        assert run(spec, program, "checked_shared_b", secret, key) == Failure.ORDER

@@ -2,11 +2,12 @@
 
 from collections.abc import Iterable, Iterator
 
+from ..algorithms.addition_chain import DOUBLE
 from ..algorithms.isogeny import CURVE
-from ..formulas import sidh
+from ..formulas import isogenies, sidh
 from ..frontend.sike import SikeSpec
 from ..ir.numbers import WAY, Secret
-from ..ir.statements import Cell, Copy, Failure, Require, Statement, Test, apply
+from ..ir.statements import Cell, Copy, Failure, Loop, Require, Statement, Test, apply
 from ..ir.trace import trace
 from ..passes.widen import widened
 from .sike_kernel import PEER_POINTS, Powers, load_peer_key, multiply
@@ -36,8 +37,7 @@ def require_basis(spec: SikeSpec) -> Iterator[Statement]:
     for prime in primes:
         for slot in (0, 1):
             yield from multiply(2 + slot, slot, tuple((other, 1) for other in primes if other != prime))
-        yield apply(trace(sidh.cross_difference), _PROBE, _POINT[2], _POINT[3])
-        yield from _require(_PROBE, 0, zero=False)
+        yield from _require_independent(_POINT[2], _POINT[3], prime)
         for slot in (2, 3):
             yield from _require(_POINT[slot], 1, zero=False)
             yield from multiply(slot, slot, ((prime, 1),))
@@ -48,6 +48,20 @@ def require_basis(spec: SikeSpec) -> Iterator[Statement]:
         yield apply(trace(sidh.halving_conditions), _PROBE, CURVE)
         for slot in (0, 1):
             yield from (Test(_ANSWER, _PROBE, slot, "square"), Require(_ANSWER, Failure.ORDER))
+
+
+def _require_independent(p: Cell, q: Cell, prime: int) -> Iterator[Statement]:
+    """Of points of that order: up to sign, q is none of p's multiples."""
+
+    def differs(multiple: Cell) -> tuple[Statement, ...]:
+        return apply(trace(sidh.cross_difference), _PROBE, multiple, q), *_require(_PROBE, 0, zero=False)
+
+    yield from differs(p)
+    if prime > 3:
+        previous, multiple, _ = PEER_POINTS  # the isogeny loads them afresh
+        advance = trace(isogenies.next_multiple, "before", "after")
+        turn = *differs(multiple), apply(advance, previous, multiple, previous, multiple, p)
+        yield from (Copy(previous, p), apply(DOUBLE, multiple, p, CURVE), Loop("k", 1, prime // 2, turn))
 
 
 def _require(cell: Cell, slot: int, zero: bool) -> tuple[Statement, ...]:
