@@ -1,5 +1,6 @@
 """CSIDH's programs in the interpreter, against plain Vélu on integers."""
 
+from collections import defaultdict
 from functools import cache
 from random import Random
 
@@ -150,3 +151,16 @@ def test_steps_succeed_as_often_for_extreme_keys(style, ways, instances):
         in_batches = sum(answer for name, answer in revealed if name == "failures")
         failures = in_batches if instances > 1 else revealed.count(("successes", 0))
         assert abs(failures - expected) < 3 * deviation, key
+
+
+def test_the_tries_for_twins_tell_nothing_of_them():
+    """They are revealed, and only a real step's success depends on the points. Here p = 11."""
+    spec = spec_of("primes = [3]  bounds = 1", "two_point")
+    outcomes = defaultdict(list)
+    for seed in range(400):
+        _, machine = run(spec, program_of(spec, 1), [(0, (1,))], seed=seed)
+        names, answers = zip(*((shown.target.name, n) for shown, n in machine.declassified), strict=True)
+        tries = names.index("successes")
+        outcomes[tries].append(answers[tries])
+    for steps in (steps for steps in outcomes.values() if len(steps) > 25):
+        assert abs(sum(steps) - len(steps) * 2 / 3) < 3.5 * (len(steps) * 2 / 9) ** 0.5

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from ..formulas import fractions, montgomery
 from ..ir.numbers import Number, Secret, Var, less
 from ..ir.program import Procedure
-from ..ir.statements import Call, Copy, Declassify, Draw, Set, Statement, Test, While, apply
+from ..ir.statements import Call, Copy, Declassify, Draw, Loop, Set, Statement, Test, While, apply
 from ..ir.trace import trace
 from .isogeny import CURVE
 from .twins import LINK, Twins
@@ -60,25 +60,29 @@ class Sampling:
     def _directly(self) -> tuple[Statement, ...]:
         """Every curve has as many x on one side as on the other, so the number of tries tells nothing.
 
-        x = 0 stands for (0, 0) and infinity, on both sides: that makes the points' odd parts uniform.
+        x = 0 stands for (0, 0) and infinity, on both sides: that makes the points' odd parts uniform. Each
+        side has tries of its own, or else a single try would tell that both points are that one.
         """
-        missing, found = Secret("missing_sides"), Secret("found_sides")
-        again, tries = Var("again"), Var("tries")
+        side, again, tries, missing = Var("side"), Var("again"), Var("tries"), Secret("missing_side")
         attempt = (
             Draw(_FIRST),
             apply(_Y_SQUARED, _SECOND, _FIRST, _A),
             Test(_SQUARE, _SECOND, 0, "square"),
             Test(_ZERO, _FIRST, 0),
-            Set(found, missing & (2 - _SQUARE | _ZERO)),
-            *(s for side in (0, 1) for s in self.twins.put(_SLOT, _FIRST, side, found >> side & 1)),
-            Set(missing, missing ^ found),
+            *self.twins.put(_SLOT, _FIRST, side, missing),
+            Set(missing, missing & 1 - (_SQUARE ^ side | _ZERO)),
             Declassify(again, missing, usually=0),
             Set(tries, tries + 1),
         )
-        start = (
+        one_side = (
+            Set(missing, 1),
+            Set(again, 1),
+            Set(tries, 0),
+            While(again * less(tries, _MOST_TRIES), attempt),
+        )
+        return (
             constant(_FIRST, 1, 0),
             *self.twins.fill(_SLOT, _FIRST),
             apply(_COEFFICIENT, _A, CURVE),
+            Loop("side", 0, 2, one_side),
         )
-        counters = Set(missing, 3), Set(again, 1), Set(tries, 0)
-        return *start, *counters, While(again * less(tries, _MOST_TRIES), attempt)
