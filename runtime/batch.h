@@ -20,7 +20,7 @@ RT_FUNCTION void rt_run_jobs(rt_batch *batch, void *work) {
     const int lone = job >= batch->groups;
     const size_t first = lone ? batch->grouped + job - batch->groups : job * lanes;
     const size_t count = lone ? 1 : batch->grouped - first < lanes ? batch->grouped - first : lanes;
-    rt_run_code(lone ? &backend->single : &backend->batch, batch->entry, work, batch->buffers, first, (int)count,
+    rt_run_code(lone ? rt_code_for_one(backend) : &backend->batch, batch->entry, work, batch->buffers, first, (int)count,
                 batch->status + first);
   }
   rt_wipe_batch_traces();

@@ -2,6 +2,7 @@
 #ifndef RT_TEAMS
 #define RT_TEAMS 0
 #define rt_cores_used 1
+#define rt_threads_are_free() 0
 #define rt_share_work(...) 0
 #define rt_try_fork(...) 0
 #define rt_note_cores(thread, threads) ((void)0)

@@ -41,11 +41,17 @@ RT_INLINE int rt_processors(int afresh) {
   return afresh || !known ? known = omp_get_num_procs() : known;
 }
 
+/* One call may outnumber the processors, since the spec asks for it; further ones may not. */
+RT_INLINE int rt_has_room(int others, int threads) {
+  const int processors = rt_processors(0);
+  return threads > 1 && processors > 1 && (!others || others + threads <= processors);
+}
+
+RT_INLINE int rt_threads_are_free(void) { return rt_may_use_threads() && rt_has_room(atomic_load(&rt_busy_threads), 2); }
+
 /* Runs the body on at most so many threads, this one as thread 0. Returns 0 if it did not run it at all. */
 RT_FUNCTION int rt_run_threads(int threads, rt_thread_body *body, void *context) {
-  const int processors = rt_processors(0), others = atomic_fetch_add(&rt_busy_threads, threads);
-  /* One call may outnumber the processors, since the spec asks for it; further ones may not. */
-  const int runs = threads > 1 && processors > 1 && (!others || others + threads <= processors);
+  const int runs = rt_has_room(atomic_fetch_add(&rt_busy_threads, threads), threads);
   if (runs) rt_region(threads, body, context);
   atomic_fetch_sub(&rt_busy_threads, threads);
   return runs;

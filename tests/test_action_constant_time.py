@@ -21,17 +21,23 @@ from isogc.tools.binding import BACKENDS
 LEAK_STATUS = 99
 
 
-def valgrind(workshop, spec):
+def valgrind(workshop, spec, threads=1):
     """A SMALL spec has the build that other tests run; any other gets one with ifma emulated."""
     build = () if spec in SMALL.values() else ((*EMULATED, *HOOKS), installed("clang"))
     checker = [
         "env",
-        "OMP_NUM_THREADS=1",
+        f"OMP_NUM_THREADS={threads}",
+        "OMP_WAIT_POLICY=passive",
         installed("valgrind"),
         "--quiet",
         f"--error-exitcode={LEAK_STATUS}",
     ]
     return [*checker, program(workshop, spec, "action_taint.c", *build)]
+
+
+def valgrind_on_threads(workshop, spec):
+    """Only then does a backend's forked code run."""
+    return valgrind(workshop, spec, 2)
 
 
 def memory_sanitizer(workshop, spec):
@@ -49,6 +55,7 @@ def memory_sanitizer(workshop, spec):
 
 CASES = [
     *product([valgrind], SMALL.values(), ("avx2", "scalar")),
+    *product([valgrind_on_threads], SMALL.values(), ["scalar"]),
     *product([valgrind], [TOYS["batched"]], BACKENDS),
     *product([memory_sanitizer], [*SMALL.values(), TOYS["one_point"], TOYS["dummy_free"]], BACKENDS),
 ]

@@ -22,11 +22,15 @@ _WORD_SOURCES = ("cpu.h", "wipe.h", "fp_scalar/words.h", "fp_scalar/montgomery.h
 
 @dataclass(frozen=True)
 class Code:
-    """One backend: its program for one call, and perhaps one with an instance in each lane."""
+    """One backend: its program for one call, and perhaps one with an instance in each lane.
+
+    A call that can have threads runs `forked`, if there is one. It takes less time, but more work in all.
+    """
 
     single: Target
     batch: Target | None = None
     fewest: int = 1  # instances for which the batch code beats as many calls
+    forked: Target | None = None
 
     @staticmethod
     def of(single: Target, batch: Target | None, *typical: ir.Statement) -> "Code":
@@ -36,7 +40,13 @@ class Code:
 
     @property
     def targets(self) -> tuple[Target, ...]:
-        return (self.single, self.batch) if self.batch else (self.single,)
+        return tuple(self.roles.values())
+
+    @property
+    def roles(self) -> dict[str, Target]:
+        """By the members of rt_backend."""
+        roles = {"single": self.single, "batch": self.batch, "forked": self.forked}
+        return {role: target for role, target in roles.items() if target}
 
 
 @dataclass(frozen=True)
@@ -58,7 +68,8 @@ class Assembly:
     @cached_property
     def memory(self) -> Memory:
         """Of a call for one instance."""
-        return memory_needed([code.single for code in self.codes], self.cores)
+        targets = [target for code in self.codes for target in code.targets if target is not code.batch]
+        return memory_needed(targets, self.cores)
 
     @cached_property
     def batch_memory(self) -> Memory:
@@ -137,7 +148,7 @@ class Assembly:
             "buffers": list(dict.fromkeys(name for entry in entries for name in entry.buffers)),
             "sources": [runtime_source(path) for path in paths],
             "backends": [
-                backend_text(target, self._words, code.single if target is code.batch else None)
+                backend_text(target, self._words, None if target is code.single else code.single)
                 for code in self.codes
                 for target in code.targets
             ],

@@ -2,7 +2,7 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import ClassVar
 
 from ..ir.packed import Step
@@ -24,6 +24,7 @@ class Layout(WorkingForm, ABC):
     """Costs are in quarter cycles, at four vector operations a cycle, two of them multiplications."""
 
     shape: Shape = Shape()
+    forked: bool = field(default=False, kw_only=True)  # whether it is a backend's second code for one call
 
     name: ClassVar[str]
     vector: ClassVar[int]  # the least `vector` setting that emits this backend
@@ -63,7 +64,7 @@ class Layout(WorkingForm, ABC):
     @property
     def prefix(self) -> str:
         """Of its names in the C."""
-        return self.name + "_batch" * self.shape.batched
+        return self.name + "_batch" * self.shape.batched + "_forked" * self.forked
 
     def step_width(self, width: int) -> int:
         """The width of the steps that serve a call of this width."""

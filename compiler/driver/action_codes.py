@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import replace
+from fractions import Fraction
 from functools import lru_cache
 from typing import Any
 
@@ -17,6 +18,9 @@ from ..schemes.action import Action, Body
 from .action_memory import within_the_stack
 from .action_plans import Planned, Priced
 
+# Of a whole call. Predicted gains are off by up to 4%, so a smaller one may be none.
+_MOST_FORKED_TIME = Fraction(15, 16)
+
 
 def action_codes(
     kind: type[Action], spec: ActionSpec, methods: Sequence[str] = METHODS
@@ -24,32 +28,42 @@ def action_codes(
     """With the report of each backend."""
     codes, reports = [], {}
     for backend in backends_up_to(spec.vector):
-        single, batch = _plans(kind, spec, backend, methods)
+        single, forked, batch = _plans(kind, spec, backend, methods)
         fewest = batch.plan.cost // single.plan.cost + 1 if batch else 1
-        codes.append(Code(single.target, batch.target if batch else None, fewest))
-        reports[backend.name] = single.report() | ({"batch": batch.report()} if batch else {})
+        second = replace(forked.target, layout=replace(forked.target.layout, forked=True)) if forked else None
+        codes.append(Code(single.target, batch.target if batch else None, fewest, second))
+        reports[backend.name] = (forked or single).report() | ({"batch": batch.report()} if batch else {})
     return codes, reports
 
 
 def action_plan_report(kind: type[Action], spec: ActionSpec, methods: Sequence[str]) -> dict[str, Any]:
-    single, batch = _plans(kind, spec, backends_up_to(spec.vector)[0], methods)
-    return single.rounds_report() | ({"batch": batch.rounds_report()} if batch else {})
+    single, forked, batch = _plans(kind, spec, backends_up_to(spec.vector)[0], methods)
+    return (forked or single).rounds_report() | ({"batch": batch.rounds_report()} if batch else {})
 
 
 def _plans(
     kind: type[Action], spec: ActionSpec, backend: type[Layout], methods: Sequence[str]
-) -> tuple[Planned, Planned | None]:
+) -> tuple[Planned, Planned | None, Planned | None]:
+    """For one call on one core, for one on several if that pays, and for a batch, whose groups share them."""
     batch = priced(kind, spec, backend, batched=True).planned(methods) if backend.vector > 1 else None
-    return priced(kind, spec, backend).planned(), batch
+    single = priced(kind, spec, backend).planned()
+    return single, forked_plan(single), batch
+
+
+def forked_plan(single: Planned) -> Planned | None:
+    shared = _on_cores(single.priced) if single.priced.scheme.spec.cores > 1 else single.priced
+    if shared is single.priced:
+        return None
+    forked = shared.planned()
+    return forked if forked.call_cost < _MOST_FORKED_TIME * single.call_cost else None
 
 
 def priced(kind: type[Action], spec: ActionSpec, backend: type[Layout], batched: bool = False) -> Priced:
-    """A batch spreads its groups over the cores, so only one call has tasks."""
+    """On one core."""
     scheme, sketch = _sketched(kind, spec, backend, batched)
     weights = velu_weights(sketch.layout)
     given = spec.costs if backend.vector == spec.vector and not batched else None
-    alone = _within_the_stack(_changed(Priced(scheme, sketch, given), weights=weights))
-    return _on_cores(alone) if spec.cores > 1 and not batched else alone
+    return _within_the_stack(_changed(Priced(scheme, sketch, given), weights=weights))
 
 
 @lru_cache(maxsize=8)

@@ -11,6 +11,7 @@ from ..backends.costs import merge_costs
 from ..backends.latency import FORK_COST, Latency
 from ..backends.select import Target
 from ..frontend.spec import Costs
+from ..ir.statements import Call
 from ..passes.rounds import Pass
 from ..passes.schedule import CostModel
 from ..passes.tally import Tally
@@ -107,6 +108,11 @@ class Planned:
     def target(self) -> Target:
         scheme = self.priced.scheme
         return compact(scheme, Target.of(self.priced.sketch.layout, scheme.program(self.plan.rounds)))
+
+    @property
+    def call_cost(self) -> int:
+        """With validation."""
+        return self.plan.cost + self.priced.latency.cost(Call("validate"))
 
     @cached_property
     def expected(self) -> dict[str, Any]:

@@ -61,7 +61,7 @@ def cores_of(function: Function, code: Code, library: Library) -> int:
     """The most that a call can use."""
     if function.batch:
         return library.assembly.spec.cores
-    statements = list(_reachable(code.single.program, function.entries))
+    statements = list(_reachable((code.forked or code.single).program, function.entries))
     forks = (min(s.tasks, library.assembly.spec.cores) for s in statements if isinstance(s, ir.Fork))
     return max((1, *forks, *(len(s.cores) for s in statements if isinstance(s, ir.Team))))
 

@@ -47,7 +47,7 @@ def all_functions(library: Library) -> tuple[Function, ...]:
     parameters = (
         Parameter("results", elements, "out"),
         Parameter("seeds", elements),
-        Parameter("batched", Octets(1)),
+        Parameter("code", Octets(1)),
     )
     own = (
         Function("selftest", f"{spec.name}_selftest", ()),
@@ -142,4 +142,7 @@ def _rehearsals(target: Target, extremes: Sequence[int], seed: int) -> Iterator[
             target.program, "rehearse", Field(layout.p, parts), {"seeds": seeds, "results": results}
         )
         given, expected = (tuple(element[:parts] for element in elements) for elements in (seeds, results))
-        yield Case((given, bytes([layout.shape.batched]))), Failure(status) if status else (expected,)
+        yield (
+            Case((given, bytes([2 if layout.forked else layout.shape.batched]))),
+            Failure(status) if status else (expected,),
+        )
