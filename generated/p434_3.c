@@ -807,6 +807,7 @@ RT_FUNCTION int rt_all_failed(rt_call *call) {
 #ifndef RT_TEAMS
 #define RT_TEAMS 0
 #define rt_cores_used 1
+#define rt_threads_are_free() 0
 #define rt_share_work(...) 0
 #define rt_try_fork(...) 0
 #define rt_note_cores(thread, threads) ((void)0)
@@ -5329,7 +5330,7 @@ SCALAR_FUNCTION void scalar_rehearse(void *work) {
 enum { RT_ENTRY_chain, RT_ENTRY_rehearse, RT_ENTRIES };
 
 typedef struct { int instances; size_t bytes; void (*entries[RT_ENTRIES])(void *work); } rt_code;
-typedef struct { const char *name; unsigned needs; int fewest; rt_code single, batch; } rt_backend;
+typedef struct { const char *name; unsigned needs; int fewest; rt_code single, batch, forked; } rt_backend;
 
 /* Fastest first. */
 static const rt_backend rt_backends[] = {
@@ -5440,11 +5441,20 @@ RT_FUNCTION void rt_run_code(const rt_code *code, int entry, void *work, const r
   rt_wipe(call, code->bytes);
 }
 
+/* The forked code does more work in all, so it pays only with threads. */
+RT_INLINE const rt_code *rt_code_for_one(const rt_backend *backend) {
+  return backend->forked.instances && rt_threads_are_free() ? &backend->forked : &backend->single;
+}
+
+RT_INLINE const rt_code *rt_nth_code(const rt_backend *backend, int n) {
+  return n == 0 ? &backend->single : n == 1 ? &backend->batch : &backend->forked;
+}
+
 /* One instance, on RT_WORK_BYTES of work space. Returns its status. */
 RT_FUNCTION int rt_run(int entry, void *work, const rt_buffers *buffers) {
   int status;
   RT_START_CALL();
-  rt_run_code(&rt_current_backend()->single, entry, work, buffers, 0, 1, &status);
+  rt_run_code(rt_code_for_one(rt_current_backend()), entry, work, buffers, 0, 1, &status);
   rt_wipe_traces();
   return status;
 }
@@ -5453,8 +5463,8 @@ RT_FUNCTION int rt_selftest(void *work) {
   uint8_t results[sizeof rt_rehearsal_results];
   const rt_buffers buffers = {.results = RT_BUFFER(results, 0), .seeds = RT_BUFFER(rt_rehearsal_seeds, 0)};
   for (const rt_backend *backend = rt_backends; backend < RT_BACKENDS_END; backend++) {
-    for (int batched = 0; batched < 2 && rt_cpu_has(backend->needs); batched++) {
-      const rt_code *code = batched ? &backend->batch : &backend->single;
+    for (int n = 0; n < 3 && rt_cpu_has(backend->needs); n++) {
+      const rt_code *code = rt_nth_code(backend, n);
       int status = 0;
       if (!code->instances) continue;
       memset(results, 0, sizeof results);
