@@ -150,7 +150,7 @@ def test_steps_succeed_as_often_for_extreme_keys(style, ways, instances):
         assert sum(answer for name, answer in revealed if name == "successes") == actions * sum(spec.bounds)
         in_batches = sum(answer for name, answer in revealed if name == "failures")
         failures = in_batches if instances > 1 else revealed.count(("successes", 0))
-        assert abs(failures - expected) < 3 * deviation, key
+        assert abs(failures - expected) < 3.5 * deviation, key  # there are 30 such, with a long upper tail
 
 
 def test_the_tries_for_twins_tell_nothing_of_them():
