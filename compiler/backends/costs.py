@@ -13,12 +13,13 @@ from ..passes.packing import pack
 from ..passes.prices import Prices
 from ..passes.schedule import CostModel
 from ..schemes.velu_chain import VeluChain
+from .latency import FORK_COST
 from .layout import Layout
 from .select import Target
 
 _LONGEST_BATCH = 12
 _HAND_OVER_COST = 8000  # a flag and then a row, between cores that share no cache
-FORK_COST = 8 * _HAND_OVER_COST  # waking the other cores, and waiting until they have wiped their cells
+LARGE_FORK_COST = 2 * FORK_COST  # a chain's tasks have more cells to hand over and to wipe
 
 
 def hot_statements(chain: Route) -> tuple[Statement, ...]:
@@ -37,7 +38,7 @@ def fused_costs(chain: VeluChain, target: Target, in_tasks: bool = False) -> Cos
 
     def step(points: int) -> int:
         forks = [[target.work(call).cost for call in fork] for fork in chain.forks(points) if in_tasks]
-        saved = sum(sum(tasks) - max(tasks) - FORK_COST for tasks in forks)
+        saved = sum(sum(tasks) - max(tasks) - LARGE_FORK_COST for tasks in forks)
         return target.work(*chain.isogeny(0, 0, points)).cost - saved
 
     construct = step(0)

@@ -4,7 +4,7 @@ from dataclasses import replace
 from typing import Any
 
 from ..algorithms.velu_plan import MOST_CELLS_PLANNED, Machine, Offer, best_offer
-from ..backends.costs import FORK_COST, velu_weights
+from ..backends.costs import LARGE_FORK_COST, velu_weights
 from ..backends.layout import Layout
 from ..frontend.spec import ChainSpec
 from ..schemes.velu_chain import VeluChain
@@ -27,7 +27,7 @@ def velu_chain(spec: ChainSpec, ways: int, layout: Layout | None = None) -> Velu
     order_check = 6 * spec.ell.bit_length() * machine.weights.multiply // ways * (spec.e == 1)
 
     def time(machine: Machine) -> int:
-        outside = 2 * FORK_COST if machine.tasks > 1 else order_check
+        outside = 2 * LARGE_FORK_COST if machine.tasks > 1 else order_check
         return offer(machine, typical).cost(typical) + outside
 
     def offer(machine: Machine, points: int) -> Offer:
