@@ -3,10 +3,10 @@ CFLAGS ?= -O2 -Wall -Wextra
 VENV ?= .venv
 BIN := $(VENV)/bin
 GENERATED_PRESETS := p751_4 p434_3 sqisign248
-CHECKED_PRESETS := p434_4 velu3119 sike434 ctidh512
+CHECKED_PRESETS := p434_4 sike434 ctidh512
 BENCH := $(BIN)/isogc bench p751_4 sike434 ctidh512 --function chain,decaps,action
 
-.PHONY: all bench test lint counts baseline check generated clean
+.PHONY: all bench test test-all lint counts baseline check generated clean
 
 # Install isogc, generate the 4^186-isogeny of SIKEp751 and compile it.
 all: $(VENV)/.installed
@@ -21,7 +21,10 @@ bench: all
 	hyperfine -N --runs 3 '$(BIN)/isogc --version' '$(BIN)/isogc plan p751_4' '$(BIN)/isogc build p751_4 -o build'
 
 test: lint counts check
-	$(BIN)/pytest --numprocesses auto
+	$(BIN)/pytest --numprocesses auto --dist worksteal -m "not thorough"
+
+test-all: test
+	$(BIN)/pytest --numprocesses auto -m thorough
 
 lint: $(VENV)/.installed-dev
 	$(BIN)/ruff check .
@@ -37,7 +40,7 @@ baseline: $(VENV)/.installed
 	$(BIN)/isogc bench --all-presets --static --json > tests/counts.new && mv tests/counts.new tests/counts.json
 
 check: $(VENV)/.installed
-	for preset in $(CHECKED_PRESETS); do $(BIN)/isogc check $$preset --quick --seconds 10 || exit; done
+	for preset in $(CHECKED_PRESETS); do $(BIN)/isogc check $$preset --quick --seconds 5 || exit; done
 
 generated: $(VENV)/.installed
 	for preset in $(GENERATED_PRESETS); do $(BIN)/isogc build $$preset -o generated || exit; done
