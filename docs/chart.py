@@ -3,11 +3,8 @@
 from itertools import dropwhile, takewhile
 from pathlib import Path
 
-import matplotlib
-
-matplotlib.use("svg")
-matplotlib.rcParams.update({"svg.hashsalt": "isogc", "svg.fonttype": "none", "font.size": 9})
-from matplotlib import pyplot
+from matplotlib import rcParams
+from matplotlib.figure import Figure
 
 DOCS = Path(__file__).parent
 BARS = (("ifma, against the fastest peer", 4, -0.2), ("avx2, against the assembly peer", 6, 0.2))
@@ -19,7 +16,9 @@ def main() -> None:
         lambda line: line.startswith("|"), dropwhile(lambda line: not line.startswith("|"), lines)
     )
     rows = [[cell.strip(" `*") for cell in line.strip("|").split("|")] for line in table][2:]
-    figure, axes = pyplot.subplots(figsize=(7.5, 0.32 * len(rows) + 1), layout="constrained")
+    rcParams.update({"svg.hashsalt": "isogc", "svg.fonttype": "none", "font.size": 9})
+    figure = Figure(figsize=(7.5, 0.32 * len(rows) + 1), layout="constrained")
+    axes = figure.subplots()
     for label, column, shift in BARS:
         gains = [float(row[column].partition("×")[0]) for row in rows]
         places = [place + shift for place in range(len(rows))]
