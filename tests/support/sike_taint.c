@@ -4,16 +4,7 @@
 #include <string.h>
 
 #include "toy.h"
-
-#ifdef WITH_MSAN
-#include <sanitizer/msan_interface.h>
-#define MARK_SECRET __msan_poison
-#define MARK_PUBLIC __msan_unpoison
-#else
-#include <valgrind/memcheck.h>
-#define MARK_SECRET (void)VALGRIND_MAKE_MEM_UNDEFINED
-#define MARK_PUBLIC (void)VALGRIND_MAKE_MEM_DEFINED
-#endif
+#include "secrets.h"
 
 enum { N = 9, SS = TOY_SHARED_SECRET_BYTES };
 

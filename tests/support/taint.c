@@ -4,16 +4,7 @@
  * A second argument plants a branch on the outputs before they are declassified. The checker sees
  * that only if it followed the secret through the whole chain. */
 #include "chain_io.h"
-
-#ifdef WITH_MSAN
-#include <sanitizer/msan_interface.h>
-#define MARK_SECRET __msan_poison
-#define MARK_PUBLIC __msan_unpoison
-#else
-#include <valgrind/memcheck.h>
-#define MARK_SECRET (void)VALGRIND_MAKE_MEM_UNDEFINED
-#define MARK_PUBLIC (void)VALGRIND_MAKE_MEM_DEFINED
-#endif
+#include "secrets.h"
 
 static int plant_leak;
 static size_t declassified;
