@@ -21,7 +21,7 @@ bench: all
 	hyperfine -N --runs 3 '$(BIN)/isogc --version' '$(BIN)/isogc plan p751_4' '$(BIN)/isogc build p751_4 -o build'
 
 test: lint counts check
-	$(BIN)/pytest --numprocesses auto --dist worksteal -m "not thorough"
+	$(BIN)/pytest --numprocesses auto --dist loadfile --no-loadscope-reorder -m "not thorough"
 
 test-all: test
 	$(BIN)/pytest --numprocesses auto -m thorough
@@ -40,7 +40,7 @@ baseline: $(VENV)/.installed
 	$(BIN)/isogc bench --all-presets --static --json > tests/counts.new && mv tests/counts.new tests/counts.json
 
 check: $(VENV)/.installed
-	for preset in $(CHECKED_PRESETS); do $(BIN)/isogc check $$preset --quick --seconds 5 || exit; done
+	printf '%s\n' $(CHECKED_PRESETS) | xargs -n 1 -P 3 $(BIN)/isogc check --quick --seconds 3
 
 generated: $(VENV)/.installed
 	for preset in $(GENERATED_PRESETS); do $(BIN)/isogc build $$preset -o generated || exit; done

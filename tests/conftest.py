@@ -1,6 +1,8 @@
 """Fixtures that share compiled code between tests, since compiling takes most of the suite's time."""
 
 import os
+import re
+from pathlib import Path
 
 import pytest
 from hypothesis import settings
@@ -11,6 +13,15 @@ from support.workshop import VARIANTS, Workshop  # noqa: E402
 
 settings.register_profile("isogc", derandomize=True, deadline=None, database=None)
 settings.load_profile("isogc")
+
+
+@pytest.hookimpl(tryfirst=True)
+def pytest_collection_modifyitems(items):
+    lines = Path(__file__).with_name("thorough.txt").read_text(encoding="utf-8").splitlines()
+    thorough = re.compile("|".join(line for line in lines if not line.startswith("#")))
+    for item in items:
+        if thorough.search(item.nodeid):
+            item.add_marker(pytest.mark.thorough)
 
 
 @pytest.fixture(scope="session")

@@ -85,9 +85,7 @@ def test_stack_use_is_within_the_stated_bound(workshop, spec, cc, level, backend
     assert 0 < int(run.stderr) <= workshop.constant(spec, "STACK_BYTES")
 
 
-@pytest.mark.parametrize(
-    "family", ["4_sike", *(pytest.param(name, marks=pytest.mark.thorough) for name in ("2_single", "7"))]
-)
+@pytest.mark.parametrize("family", ["2_single", "4_sike", "7"])
 @pytest.mark.parametrize("backend", BACKENDS)
 def test_no_undefined_behaviour_or_stray_access(workshop, family, backend):
     spec = FAMILIES[family]

@@ -74,7 +74,7 @@ def order_is_multiple(a, x, degree):
     return False
 
 
-@pytest.mark.parametrize("kind", ["supersingular", pytest.param("ordinary", marks=pytest.mark.thorough)])
+@pytest.mark.parametrize("kind", ["supersingular", "ordinary"])
 @pytest.mark.parametrize(("ell", "e"), CHAINS)
 def test_every_kernel(workshop, ell, e, kind, variant):
     spec = chain_spec(P, ell, e, points=1)

@@ -65,9 +65,7 @@ def test_cores_share_each_isogeny(workshop, bits, e, cores, field):
     assert_agrees(on_threads(workshop, spec), spec, seeds=1)
 
 
-@pytest.mark.parametrize(
-    ("ell", "cores"), [(19, 1), (3119, 8), (21313, 2), pytest.param(321193, 1, marks=pytest.mark.thorough)]
-)
+@pytest.mark.parametrize(("ell", "cores"), [(19, 1), (3119, 8), (21313, 2), (321193, 1)])
 def test_known_answers(workshop, ell, cores):
     if not _VECTORS.exists():
         pytest.skip(f"{_VECTORS} does not exist")

@@ -28,8 +28,8 @@ SHAPES = [
     (256, "largest", 2, 33, 4),
     (448, "special", 3, 2, 9),
     (832, "largest", 5, 3, 1),
-    pytest.param((2047, "special", 2, 31, 1), marks=pytest.mark.thorough),
-    pytest.param((2048, "largest", 4, 5, 2), marks=pytest.mark.thorough),
+    (2047, "special", 2, 31, 1),
+    (2048, "largest", 4, 5, 2),
 ]
 
 
@@ -55,8 +55,8 @@ def test_sizes_at_limb_boundaries(workshop, shape):
         (420, 4, 3),
         (520, 5, 4),
         (620, 6, 7),
-        pytest.param(1100, 8, 2, marks=pytest.mark.thorough),
-        pytest.param(1500, 3, 4, marks=pytest.mark.thorough),
+        (1100, 8, 2),
+        (1500, 3, 4),
     ],
 )
 def test_primes_near_a_power(workshop, bits, n, ell):
@@ -93,7 +93,6 @@ def specs(draw):
 
 
 # Each example is a compile, so there are few and a failure is not shrunk.
-@pytest.mark.thorough
 @settings(max_examples=5, phases=[Phase.generate], suppress_health_check=list(HealthCheck))
 @given(spec=specs(), seed=seeds)
 def test_random_specs(workshop, spec, seed):

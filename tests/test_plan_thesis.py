@@ -40,16 +40,13 @@ def test_small_pcp_is_exact(tables):
         assert {e: plan_chain(int(e), UNIT, int(cores), method="pcp").cost for e in row} == row
 
 
-@pytest.mark.parametrize(
-    "cores", [1, 2, 8, *(pytest.param(k, marks=pytest.mark.thorough) for k in range(3, 8))]
-)
+@pytest.mark.parametrize("cores", range(1, 9))
 def test_ilp_proves_the_small_optima_and_best_finds_them(tables, cores):
     for e, optimum in tables["small"]["optimal"][str(cores)].items():
         proved = plan_chain(int(e), UNIT, cores, method="ilp")
         assert proved.cost == proved.lower_bound == optimum == plan_chain(int(e), UNIT, cores).cost, e
 
 
-@pytest.mark.thorough
 def test_even_a_brief_search_beats_the_thesis(large):
     for cores, known in large["best_known"].items():
         assert cost(large, cores, "best", Effort(Fraction(1, 20))) <= known, cores
