@@ -25,6 +25,7 @@ test: lint counts check
 
 test-all: test
 	$(BIN)/pytest --numprocesses auto -m thorough
+	$(BIN)/isogc check ctidh511 --build msan
 
 lint: $(VENV)/.installed-dev
 	$(BIN)/ruff check .

@@ -71,6 +71,7 @@
 #if defined(__has_feature)
 #if __has_feature(memory_sanitizer)
 #define RT_OPAQUE(constraint, x) ((void)0)
+#define RT_HIDES_IN_MEMORY
 #define RT_ASSEMBLY 0
 #endif
 #endif
@@ -205,8 +206,13 @@ RT_WIPE_FUNCTION(rt_wipe_traces, RT_FRAME_BYTES)
 typedef uint64_t rt_word;
 
 RT_INLINE rt_word rt_hidden(rt_word x) {
+#ifdef RT_HIDES_IN_MEMORY /* or the optimiser would add branches that only the checked build has */
+  volatile rt_word kept = x;
+  return kept;
+#else
   RT_OPAQUE("+r", x);
   return x;
+#endif
 }
 
 RT_INLINE rt_word rt_mask(rt_word bit) { return 0 - rt_hidden(bit); }

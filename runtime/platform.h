@@ -34,6 +34,7 @@
 #if defined(__has_feature)
 #if __has_feature(memory_sanitizer)
 #define RT_OPAQUE(constraint, x) ((void)0)
+#define RT_HIDES_IN_MEMORY
 #define RT_ASSEMBLY 0
 #endif
 #endif

@@ -2,8 +2,13 @@
 typedef uint64_t rt_word;
 
 RT_INLINE rt_word rt_hidden(rt_word x) {
+#ifdef RT_HIDES_IN_MEMORY /* or the optimiser would add branches that only the checked build has */
+  volatile rt_word kept = x;
+  return kept;
+#else
   RT_OPAQUE("+r", x);
   return x;
+#endif
 }
 
 RT_INLINE rt_word rt_mask(rt_word bit) { return 0 - rt_hidden(bit); }
