@@ -10,6 +10,7 @@ from ..ir.numbers import Secret
 from ..ir.program import Procedure
 from ..ir.statements import Call, Element, Failure, Require, Reveal, Statement, Test, apply
 from ..ir.trace import trace
+from .checks import require_zero
 from .isogeny import CURVE
 from .multiples import Multiples
 from .twins import LINK, POINT
@@ -40,8 +41,7 @@ class Validation:
             ir.Load(LINK[0], Element(buffer)),
             apply(trace(montgomery.curve_of), CURVE, LINK[0]),
             _DISCRIMINANT,
-            Test(_ZERO, LINK[0], 0),
-            Require(1 - _ZERO, Failure.SINGULAR),
+            *require_zero(LINK[0], 0, False, Failure.SINGULAR),
         )
 
     def check(self) -> tuple[Statement, ...]:

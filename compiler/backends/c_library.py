@@ -96,7 +96,6 @@ class Assembly:
             "backend_names": [code.single.layout.name for code in self.codes],
             "fp_bytes": self._words.fp_bytes,
             "failures": {failure.name: failure.value for failure in ir.Failure},
-            "stack_limit": STACK_LIMIT,
         }
 
     def render(self, template: str, values: Mapping[str, object]) -> dict[str, str]:

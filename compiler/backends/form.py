@@ -4,6 +4,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
+from ..frontend.spec import fp_bytes
 from ..passes.bounds import Bound, Overflow
 from .c_constants import Constant, Define, Table
 from .karatsuba import Matrix, Splitting, splitting
@@ -53,7 +54,7 @@ class WorkingForm:
     @property
     def fp_bytes(self) -> int:
         """Of an encoded element of Fp."""
-        return -(-self.p.bit_length() // 8)
+        return fp_bytes(self.p)
 
     @property
     def coefficients(self) -> int:

@@ -9,7 +9,7 @@ from .chain import MAX_PRIME_BITS
 from .errors import SpecError
 from .primality import is_prime
 from .settings import Settings
-from .spec import Printed, Spec
+from .spec import Printed, Spec, fp_bytes
 
 MAX_DEGREE_BITS = 16
 MAX_BOUND = 127  # an exponent is an int8_t
@@ -32,7 +32,7 @@ class ActionSpec(Spec):
 
     @property
     def fp_bytes(self) -> int:
-        return -(-self.p.bit_length() // 8)
+        return fp_bytes(self.p)
 
     @property
     def public_bytes(self) -> int:

@@ -7,7 +7,7 @@ from .chain import check_prime
 from .errors import SpecError
 from .primality import is_prime, valuation
 from .settings import Settings
-from .spec import Printed, Spec
+from .spec import Printed, Spec, fp_bytes
 
 KEYS = ("p", "alice", "bob", "alice_basis", "bob_basis", "message_bytes")
 
@@ -54,7 +54,7 @@ class SikeSpec(Spec):
 
     @property
     def fp_bytes(self) -> int:
-        return -(-self.p.bit_length() // 8)
+        return fp_bytes(self.p)
 
     @property
     def public_key_bytes(self) -> int:

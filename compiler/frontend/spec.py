@@ -19,6 +19,11 @@ class Costs:
     sync: Fraction | None = None
 
 
+def fp_bytes(p: int) -> int:
+    """Of an encoded element of Fp."""
+    return -(-p.bit_length() // 8)
+
+
 # A setting's value as a spec has it: a number, a list, or text that is safe in a C comment.
 Printed = int | str | tuple[int, ...]
 

@@ -7,6 +7,7 @@ from typing import ClassVar
 from ..algorithms import origin
 from ..algorithms.addition_chain import DOUBLE
 from ..algorithms.affine import make_affine
+from ..algorithms.checks import require_zero
 from ..algorithms.isogeny import CURVE
 from ..algorithms.rehearsal import REHEARSAL_ELEMENTS, rehearsal
 from ..algorithms.route import Route
@@ -21,7 +22,7 @@ from ..passes.moves import Walk
 from ..passes.prune import prune
 
 _A, _PROBE, _POINT = Cell("a"), Cell("probe"), Cell("point", Var("i"))
-_ZERO, _FINITE = Secret("zero"), Secret("finite")
+_FINITE = Secret("finite")
 
 
 @dataclass(frozen=True)
@@ -82,7 +83,7 @@ class Chain(Route):
         yield ir.Load(Cell("point", self.points), Element("kernel_x"))
         yield apply(trace(montgomery.curve_of), CURVE, _A)
         yield apply(trace(montgomery.discriminant), discriminant := Cell("discriminant"), CURVE)
-        yield from _require_zero(discriminant, 0, False, Failure.SINGULAR)
+        yield from require_zero(discriminant, 0, False, Failure.SINGULAR)
 
     def _lower(self, move: moves.Move, spare_slot: int) -> Iterator[Statement]:
         match move:
@@ -105,10 +106,10 @@ class Chain(Route):
             yield apply(DOUBLE, _PROBE, leaf, CURVE)
             leaf = _PROBE
         if self.prime == 2:
-            yield from _require_zero(leaf, 1, False, Failure.ORDER)
+            yield from require_zero(leaf, 1, False, Failure.ORDER)
             yield Test(origin.ABOVE_ORIGIN, leaf, 0)
             yield apply(DOUBLE, _PROBE, leaf, CURVE)
-            yield from _require_zero(_PROBE, 1, True, Failure.ORDER)
+            yield from require_zero(_PROBE, 1, True, Failure.ORDER)
         else:
             yield self.multiply(spare_slot, slot, 1)
             yield from self._check_multiple(leaf, Cell("point", spare_slot))
@@ -116,9 +117,9 @@ class Chain(Route):
     def _check_multiple(self, leaf: Cell, multiple: Cell) -> Iterator[Statement]:
         """A point of another order can turn an addition chain into (0 : 0), which is not infinity."""
         if self.e > 1:  # or else it is the caller's own finite point
-            yield from _require_zero(leaf, 1, False, Failure.ORDER)
-        yield from _require_zero(multiple, 1, True, Failure.ORDER)
-        yield from _require_zero(multiple, 0, False, Failure.ORDER)
+            yield from require_zero(leaf, 1, False, Failure.ORDER)
+        yield from require_zero(multiple, 1, True, Failure.ORDER)
+        yield from require_zero(multiple, 0, False, Failure.ORDER)
 
     def _leave(self) -> Iterator[Statement]:
         coefficient = Cell("point", self.points)
@@ -131,7 +132,3 @@ class Chain(Route):
         yield ir.Reveal()
         yield ir.Store(Element("a_out"), coefficient)
         yield ir.Loop("i", 0, self.points, (ir.Store(Element("points_x", Var("i")), _POINT),))
-
-
-def _require_zero(cell: Cell, slot: int, zero: bool, failure: Failure) -> tuple[Statement, ...]:
-    return Test(_ZERO, cell, slot), Require(_ZERO if zero else 1 - _ZERO, failure)

@@ -3,18 +3,20 @@
 from collections.abc import Iterable, Iterator
 
 from ..algorithms.addition_chain import DOUBLE
+from ..algorithms.checks import require_zero
 from ..algorithms.isogeny import CURVE
 from ..formulas import isogenies, sidh
+from ..frontend.bases import Powers
 from ..frontend.sike import SikeSpec
 from ..ir.numbers import WAY, Secret
 from ..ir.statements import Cell, Copy, Failure, Loop, Require, Statement, Test, apply
 from ..ir.trace import trace
 from ..passes.widen import widened
-from .sike_kernel import PEER_POINTS, Powers, load_peer_key, multiply
+from .sike_kernel import PEER_POINTS, load_peer_key, multiply
 
 CHECK_SLOTS = 4
 
-_POINT, _PROBE, _ANSWER = Cell("point"), Cell("probe"), Secret("answer")
+_POINT, _PROBE, _SQUARE = Cell("point"), Cell("probe"), Secret("square")
 
 
 def descend(spec: SikeSpec, which: Iterable[int], ways: int) -> Iterator[Statement]:
@@ -47,7 +49,7 @@ def require_basis(spec: SikeSpec) -> Iterator[Statement]:
     if spec.alice.powers[0][1] % 2:
         yield apply(trace(sidh.halving_conditions), _PROBE, CURVE)
         for slot in (0, 1):
-            yield from (Test(_ANSWER, _PROBE, slot, "square"), Require(_ANSWER, Failure.ORDER))
+            yield from (Test(_SQUARE, _PROBE, slot, "square"), Require(_SQUARE, Failure.ORDER))
 
 
 def _require_independent(p: Cell, q: Cell, prime: int) -> Iterator[Statement]:
@@ -65,4 +67,4 @@ def _require_independent(p: Cell, q: Cell, prime: int) -> Iterator[Statement]:
 
 
 def _require(cell: Cell, slot: int, zero: bool) -> tuple[Statement, ...]:
-    return Test(_ANSWER, cell, slot), Require(_ANSWER if zero else 1 - _ANSWER, Failure.ORDER)
+    return require_zero(cell, slot, zero, Failure.ORDER)

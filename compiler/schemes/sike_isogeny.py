@@ -7,6 +7,7 @@ from itertools import pairwise, takewhile
 
 from ..algorithms.isogeny import CURVE
 from ..algorithms.route import Route
+from ..frontend.bases import Powers
 from ..frontend.sike import SikeSpec
 from ..ir import statements as ir
 from ..ir.numbers import WAY, Var
@@ -15,7 +16,7 @@ from ..ir.statements import Cell, Copy, Statement
 from ..passes import moves
 from ..passes.moves import Walk
 from ..passes.widen import widened
-from .sike_kernel import Column, Node, Powers, multiply
+from .sike_kernel import Column, Node, multiply
 
 IMAGES = 3  # the other side's basis, in the first slots
 

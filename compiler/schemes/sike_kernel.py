@@ -8,21 +8,18 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import cache
-from math import prod
 
 from ..algorithms import ladder
-from ..algorithms.addition_chain import ADD, DOUBLE
 from ..algorithms.isogeny import CURVE
 from ..algorithms.ladder import FixedBasis, Scalar
 from ..algorithms.scalars import residue
 from ..formulas import sidh
+from ..frontend import curves
+from ..frontend.bases import Powers, degree
+from ..frontend.fp2 import Fp2, Pair
 from ..frontend.sike import Side, SikeSpec
-from ..ir.evaluation import Pair, run_kernel
-from ..ir.field import Field, Fp2
 from ..ir.statements import Call, Cell, Copy, Element, Elements, Fetch, Load, Statement, apply
 from ..ir.trace import trace
-
-Powers = tuple[tuple[int, int], ...]
 
 PEER_POINTS = ladder.TOTAL, ladder.BASE, ladder.DIFFERENCE
 
@@ -98,7 +95,8 @@ class Column:
             yield from multiply(node.slot, above.slot, node.factor)
 
     def _starting_curve(self) -> Statement:
-        return Fetch(CURVE, Elements("starting_curve", _curve(self.spec)), 0, 1)
+        fraction = ((self.spec.a + 2) % self.spec.p, 0), (4, 0)
+        return Fetch(CURVE, Elements("starting_curve", fraction), 0, 1)
 
     def _cofactor(self, at: int) -> Powers:
         exponents: Counter[int] = Counter()
@@ -108,12 +106,12 @@ class Column:
 
     def _scalar(self, at: int) -> Scalar:
         cofactor = self._cofactor(at)
-        modulus = _value(self.side.powers) // _value(cofactor)
+        modulus = degree(self.side.powers) // degree(cofactor)
         return residue("secret", self.side.secret_bits, modulus, _label(self.letter, cofactor))
 
     def _basis(self, at: int) -> FixedBasis:
         cofactor = self._cofactor(at)
-        p, q, difference = (_multiple(self.spec, x, _value(cofactor)) for x in self.side.basis)
+        p, q, difference = (_multiple(self.spec, x, degree(cofactor)) for x in self.side.basis)
         starts = Elements(f"starts_{_label(self.letter, cofactor)}", (_ONE, p, difference))
         if self.letter == "a":  # the doubles of every multiple are among Q's own
             doubles = _doubles(self.spec, self.side.basis[1], self.side.powers[0][1])
@@ -122,36 +120,20 @@ class Column:
         return FixedBasis(starts, Elements(f"doubles_{_label(self.letter, cofactor)}", doubles), 1)
 
 
-def _value(powers: Powers) -> int:
-    return prod(prime**exponent for prime, exponent in powers)
-
-
 def _label(letter: str, powers: Sequence[tuple[int, int]]) -> str:
     return "_".join((letter, *(f"{prime}_{exponent}" for prime, exponent in powers)))
 
 
-def _curve(spec: SikeSpec) -> Pair:
-    return ((spec.a + 2) % spec.p, 0), (4, 0)
-
-
-def _affine(field: Field, point: Pair) -> Fp2:
-    inverse = field.inverse(point[1])
-    assert inverse, "the basis has its full order"
-    return field.multiply(point[0], inverse)
+@cache
+def _multiple(spec: SikeSpec, x: Pair, n: int) -> Pair:
+    multiple = curves.multiply(Fp2(spec.p, spec.a), Fp2(spec.p, *x), n)
+    assert multiple is not None, "the basis has its full order"
+    return multiple.pair
 
 
 @cache
-def _multiple(spec: SikeSpec, x: Fp2, n: int) -> Fp2:
-    field, pair = Field(spec.p), [(_ONE, (0, 0)), (x, _ONE)]
-    for bit in map(int, f"{n:b}"):
-        (pair[1 - bit],) = run_kernel(ADD, field, [*pair, (x, _ONE)])
-        (pair[bit],) = run_kernel(DOUBLE, field, [pair[bit], _curve(spec)])
-    return _affine(field, pair[0])
-
-
-@cache
-def _doubles(spec: SikeSpec, x: Fp2, count: int) -> tuple[Fp2, ...]:
-    field, values = Field(spec.p), [_ONE, x]
+def _doubles(spec: SikeSpec, x: Pair, count: int) -> tuple[Pair, ...]:
+    values = [_ONE, x]
     while len(values) <= count:
-        values.append(_affine(field, run_kernel(DOUBLE, field, [(values[-1], _ONE), _curve(spec)])[0]))
+        values.append(_multiple(spec, values[-1], 2))
     return tuple(values)
