@@ -26,8 +26,9 @@ from isogc.passes.schedule import CostModel
 from isogc.passes.syncs import synchronise
 from isogc.passes.walk_check import WalkError, check_walk
 from isogc.planner.team import plan_team
+from isogc.planner.team_cores import RING
 from isogc.planner.team_loans import Tactics
-from isogc.planner.team_schedule import RING, play
+from isogc.planner.team_schedule import play
 from isogc.schemes.chain import Chain
 
 PRICES = Prices(CostModel(130, (80, 120), 60, 20), 30)
@@ -73,7 +74,7 @@ def random_splits(leaves, seed):
 
 
 def played(leaves, points, cores, prices=PRICES, tactics=TACTICS, seed=0):
-    return synchronise(play(random_splits(leaves, seed), points, cores, prices, tactics)[1])
+    return synchronise(play(random_splits(leaves, seed), points, cores, prices, tactics).walk())
 
 
 def places(walk, kind):

@@ -121,13 +121,15 @@ def append_move(moves: list[Move], move: Move) -> None:
         moves.append(move)
 
 
-def pushes(curve: int, slots: Iterable[int]) -> list[Push]:
-    """The fewest pushes that cover these ascending slots."""
-    runs: list[Push] = []
+def runs(slots: Iterable[int]) -> list[list[int]]:
+    """The start and stop of each of the fewest pushes that cover these ascending slots."""
+    found: list[list[int]] = []
     for slot in slots:
-        start = runs.pop().start if runs and runs[-1].stop == slot else slot
-        runs.append(Push(curve, start, slot + 1))
-    return runs
+        if found and found[-1][1] == slot:
+            found[-1][1] += 1
+        else:
+            found.append([slot, slot + 1])
+    return found
 
 
 def _slots(move: Move) -> int:

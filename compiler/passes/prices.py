@@ -22,7 +22,7 @@ class Prices:
     def batches(self) -> list[int]:
         return self.costs.batch_costs(self.slots)
 
-    @property
+    @cached_property
     def latency(self) -> int:
         """From a signal until another core has the message."""
         return self.costs.sync
@@ -30,6 +30,22 @@ class Prices:
     @property
     def team_start(self) -> int:
         return _TEAM_START_HAND_OVERS * self.costs.sync
+
+    @cached_property
+    def codomain(self) -> int:
+        return self.costs.construct - self.start
+
+    @cached_property
+    def sends(self) -> tuple[int, int]:
+        """Loud, then quiet. Copying prefetched lines is cheap; a signal holds up the stores after it."""
+        return self.costs.sync // 2, self.costs.sync // 5
+
+    @cached_property
+    def receive(self) -> int:
+        return self.costs.sync // 24
+
+    def push(self, points: int) -> int:
+        return points // self.slots * self.batches[-1] + self.batches[points % self.slots]
 
     def of(self, move: Move) -> int:
         """The time for which a move occupies its core."""
@@ -39,15 +55,13 @@ class Prices:
             case Construct():
                 return self.start
             case Codomain():
-                return self.costs.construct - self.start
+                return self.codomain
             case Push(_, start, stop):
-                whole, rest = divmod(stop - start, self.slots)
-                return whole * self.batches[-1] + self.batches[rest]
+                return self.push(stop - start)
             case Send(quiet=quiet):
-                # Copying is cheap once the lines are prefetched; a signal holds up the stores after it.
-                return self.costs.sync // (5 if quiet else 2)
+                return self.sends[quiet]
             case Receive():
-                return self.costs.sync // 24
+                return self.receive
         return 0
 
 

@@ -3,7 +3,7 @@
 from collections import Counter
 from itertools import count
 
-from .moves import Codomain, Construct, Move, Multiply, Walk, append_move, pushes
+from .moves import Codomain, Construct, Move, Multiply, Push, Walk, append_move, runs
 from .schedule import Schedule, Task
 
 
@@ -29,5 +29,5 @@ def allocate(schedule: Schedule, leaves: int, points: int) -> Walk:
         moves.append(Construct(curve, slot_of.pop(leaves - 1 - curve)))
         if curve == leaves - 1 or multiplications[curve + 1]:
             moves.append(Codomain(curve))
-        moves += pushes(curve, [*range(points), *sorted(slot_of.values())])
+        moves += (Push(curve, *run) for run in runs([*range(points), *sorted(slot_of.values())]))
     return Walk((tuple(moves),))

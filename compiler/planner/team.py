@@ -45,11 +45,11 @@ class _Search:
 
     def score(self, choice: _Choice, left: Splits) -> _Score:
         if (choice, left) not in self.scores:
-            time, walk = play(left, self.points, choice.cores, self.prices, choice)
-            moves = sum(map(len, walk.cores))
+            leader = play(left, self.points, choice.cores, self.prices, choice)
+            moves = sum(len(core.log) for core in leader.busy_cores)
             self.spent += moves + 8 * self.leaves
             too_long = moves > _MOST_MOVES_FOR_EACH_LEAF * self.leaves + 4 * self.points
-            self.scores[choice, left] = too_long, time, len(walk.cores)
+            self.scores[choice, left] = too_long, leader.clock, len(leader.busy_cores)
         return self.scores[choice, left]
 
 
@@ -85,7 +85,7 @@ def plan_team(leaves: int, prices: Prices, cores: int, points: int, budget: int 
                 neighbours(best, name), key=lambda choice: search.score(choice, search.strategy(choice))
             )
     left = _refined(search, best, budget)
-    return add_prefetches(synchronise(play(left, points, best.cores, prices, best)[1]), prices)
+    return add_prefetches(synchronise(play(left, points, best.cores, prices, best).walk()), prices)
 
 
 def _options(prices: Prices, cores: int, points: int) -> dict[str, tuple[int, ...]]:

@@ -1,7 +1,7 @@
 """The rows of a strategy, and the loans by which a follower looks after them."""
 
 from collections import deque
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
 
 # By a triangle's leaves: the leaves of its left part.
@@ -20,7 +20,7 @@ class Tactics:
     kept_points: int  # pushed points that stay with the leader
 
 
-@dataclass
+@dataclass(slots=True)
 class Use:
     """A row is the corner of a triangle on `curve`. It is multiplied to give `child`, or is the leaf."""
 
@@ -31,7 +31,7 @@ class Use:
     advanced: bool = False
 
 
-@dataclass
+@dataclass(slots=True)
 class Row:
     """One multiple of the kernel point, or a pushed point, on its way from curve to curve."""
 
@@ -41,7 +41,7 @@ class Row:
     loan: "Loan | None" = None
 
 
-@dataclass
+@dataclass(slots=True)
 class Branch:
     """A use that the follower makes early, on `curve`."""
 
@@ -53,7 +53,7 @@ class Branch:
     done: bool = False
 
 
-@dataclass
+@dataclass(slots=True)
 class Loan:
     row: Row
     follower: int
@@ -64,10 +64,14 @@ class Loan:
     message: int = -1  # the last one that carried it
     returned: bool = False
     slot: int = -1  # on the follower
+    now: Branch | None = None  # the multiplication that must come before its next push
+    deadline: int = 0
 
-    @property
-    def deadline(self) -> int:
-        return self.branches[0].due if self.branches else self.due
+    def look_ahead(self) -> None:
+        """Sets `now` and `deadline`."""
+        branch = self.branches[0] if self.branches else None
+        self.now = self.making or (branch if branch and branch.curve == self.curve else None)
+        self.deadline = branch.due if branch else self.due
 
     def all_branches(self) -> Iterator[Branch]:
         """Every branch that stems from this loan, each after its parent."""
@@ -93,7 +97,7 @@ def strategy_rows(left: Splits) -> Row:
     return root
 
 
-def plan_loan(row: Row, follower: int, curve: int, tactics: Tactics) -> Loan | None:
+def plan_loan(row: Row, curve: int, tactics: Tactics, choose_follower: Callable[[], int]) -> Loan | None:
     """Marks the row's next uses that a follower will make, and those of their children. None if it stays."""
 
     def advances(use: Use, since: int) -> bool:
@@ -108,7 +112,7 @@ def plan_loan(row: Row, follower: int, curve: int, tactics: Tactics) -> Loan | N
 
     if not advances(row.uses[0], curve) and row.uses[0].curve - tactics.lead - curve < tactics.shortest_loan:
         return None
-    pending = [first := Loan(row, follower, curve)]
+    pending = [first := Loan(row, choose_follower(), curve)]
     while pending:
         loan = pending.pop()
         loan.row.loan, since = loan, loan.curve
@@ -117,6 +121,6 @@ def plan_loan(row: Row, follower: int, curve: int, tactics: Tactics) -> Loan | N
             if not use.child or not advances(use, since):
                 break
             use.advanced, since = True, max(since, loan.due - tactics.advance * column(use) // 16)
-            pending.append(Loan(use.child, follower, since))
+            pending.append(Loan(use.child, loan.follower, since))
             loan.branches.append(Branch(since, loan.due, use.times, pending[-1]))
     return first
