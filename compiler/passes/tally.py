@@ -1,14 +1,25 @@
-"""Counts what a program does by following its public integers alone."""
+"""Counts what a program does by following its public integers alone.
 
-from collections import Counter
-from functools import cached_property
+Pricing an action runs millions of statements, so each procedure is first turned into closures.
+"""
+
+from collections import Counter, defaultdict
+from collections.abc import Callable, Iterable, Mapping
+from functools import cache, cached_property
+from operator import itemgetter
 
 from ..ir import statements as ir
-from ..ir.numbers import Expression, Number, Public, Var, evaluate
+from ..ir.numbers import OPERATORS, Lookup, Number, Operation, Public, Var
 from ..ir.program import Program, callees, numbers_in, walk
 
 # How often a kernel runs at a width. Any other statement on cells counts under its type's name and width 0.
 Tally = Counter[tuple[str, int]]
+Counts = Mapping[tuple[str, int], int]
+
+_Variables = dict[str, int]
+_Total = defaultdict[tuple[str, int], int]  # faster than a Counter
+_Value = Callable[[_Variables], int]
+_Run = Callable[[_Variables, _Total, int], None]  # adds its work to the total, so many times
 
 
 class Tallies:
@@ -16,15 +27,18 @@ class Tallies:
 
     def __init__(self, program: Program) -> None:
         self.program = program
-        self.known: dict[ir.Call, Tally] = {}
-        self.alike: dict[int, tuple[ir.Loop, bool]] = {}
         self.publics: dict[tuple[str, int], int] = {}
+        self._procedures: dict[str, Callable[[tuple[int, ...]], Counts]] = {}
 
     def of(self, *body: ir.Statement) -> Tally:
-        self.publics = {}
-        calls: Tally = Counter()
-        self._visit(body, {}, calls, 1)
-        return +calls
+        self.publics.clear()
+        total: _Total = defaultdict(int)
+        self._body(body)({}, total, 1)
+        return Counter({key: count for key, count in total.items() if count > 0})
+
+    def _of_fork(self, tasks: list[Counts]) -> Iterable[Counts]:
+        """What counts of it."""
+        return tasks
 
     @cached_property
     def _stateful(self) -> set[str]:
@@ -36,86 +50,156 @@ class Tallies:
                 names.add(procedure.name)
         return names
 
-    def _value(self, number: Number, variables: dict[str, int]) -> int:
-        if type(number) is int:  # most are, and pricing an action asks millions of times
-            return number
-        if type(number) is Var:
-            return variables[number.name]
+    def _procedure(self, name: str) -> Callable[[tuple[int, ...]], Counts]:
+        if name not in self._procedures:
+            procedure = self.program.procedure(name)
+            body = self._body(procedure.body)
 
-        def read(leaf: Expression) -> int:
-            if isinstance(leaf, Var):
-                return variables[leaf.name]
-            assert isinstance(leaf, Public), f"{leaf} is not public"
-            return self.publics[leaf.name, evaluate(leaf.index or 0, read)]
+            def call(arguments: tuple[int, ...]) -> Counts:
+                total: _Total = defaultdict(int)
+                body(dict(zip(procedure.parameters, arguments, strict=True)), total, 1)
+                return total
 
-        return evaluate(number, read)
+            self._procedures[name] = call if name in self._stateful else cache(call)
+        return self._procedures[name]
 
-    def _visit(
-        self, body: tuple[ir.Statement, ...], variables: dict[str, int], calls: Tally, times: int
-    ) -> None:
-        def value(number: Number) -> int:
-            return self._value(number, variables)
+    def _value(self, number: Number) -> _Value:
+        match number:
+            case int():
+                return lambda _: number
+            case Var(name):
+                return itemgetter(name)
+            case Operation(symbol, left, right):
+                operator, first, second = OPERATORS[symbol], self._value(left), self._value(right)
+                return lambda variables: operator(first(variables), second(variables))
+            case Lookup(table, index):
+                values, place = table.values, self._value(index)
+                return lambda variables: values[place(variables)]
+        assert isinstance(number, Public), f"{number} is not public"
+        publics, place = self.publics, self._value(number.index or 0)
+        return lambda variables: publics[number.name, place(variables)]
 
-        for statement in body:
-            match statement:
-                case ir.Apply(kernel, _, _, width):
-                    calls[kernel.name, width] += times
-                case ir.Test(question="square"):
-                    calls["Square", 0] += times
-                case _ if isinstance(statement, ir.OnCells):
-                    calls[type(statement).__name__, 0] += times
-                case ir.Call(name, arguments) | ir.Team(alone=ir.Call(name, arguments)):
-                    self._call(ir.Call(name, tuple(map(value, arguments))), calls, times)
-                case ir.Fork(tasks, ir.Call(name, arguments)):
-                    for task in range(tasks):
-                        self._call(ir.Call(name, (task, *map(value, arguments))), calls, times)
-                case ir.Loop(counter, start, stop, inner, downwards):
-                    turns = range(value(start), value(stop))[:: 1 - 2 * downwards]
-                    alike = self._turns_are_alike(statement)
-                    for variables[counter] in turns[:1] if alike else turns:
-                        self._visit(inner, variables, calls, times * len(turns) if alike else times)
-                case ir.Each(_, start, stop, apply):
-                    width = min(self.program.ways, 2)
-                    together, alone = divmod(value(stop) - value(start), width)
-                    calls[apply.kernel.name, width] += times * together
-                    calls[apply.kernel.name, 1] += times * alone
-                case ir.Sum(_, start, stop, apply):
-                    calls[apply.kernel.name, apply.width] += times * (value(stop) - value(start))
-                    calls["Sum", 0] += times
-                case ir.If(condition, taken, otherwise):
-                    self._visit(taken if value(condition) else otherwise, variables, calls, times)
-                case ir.While(condition, inner):
-                    while value(condition):
-                        self._visit(inner, variables, calls, times)
-                case ir.Set(Var(name), given) | ir.Declassify(Var(name), _, given):
-                    variables[name] = value(given)
-                case ir.Set(Public(name, index), given) | ir.Declassify(Public(name, index), _, given):
-                    self.publics[name, value(index or 0)] = value(given)
+    def _body(self, body: Iterable[ir.Statement]) -> _Run:
+        parts = [part for part in map(self._statement, body) if part]
 
-    def _call(self, call: ir.Call, calls: Tally, times: int) -> None:
-        if call.procedure in self._stateful or call not in self.known:
-            callee, self.known[call] = self.program.procedure(call.procedure), Counter()
-            variables = {
-                name: self._value(x, {}) for name, x in zip(callee.parameters, call.arguments, strict=True)
-            }
-            self._visit(callee.body, variables, self.known[call], 1)
-        for key, count in self.known[call].items():
-            calls[key] += times * count
+        def run(variables: _Variables, total: _Total, times: int) -> None:
+            for part in parts:
+                part(variables, total, times)
 
-    def _turns_are_alike(self, loop: ir.Loop) -> bool:
-        # By identity, since hashing a body is as dear as walking it. Holding the loop reserves its id.
-        if id(loop) not in self.alike:
-            self.alike[id(loop)] = loop, not self._steers(loop.counter, loop.body)
-        return self.alike[id(loop)][1]
+        return parts[0] if len(parts) == 1 else run
 
-    def _steers(self, counter: str, body: tuple[ir.Statement, ...]) -> bool:
+    def _statement(self, statement: ir.Statement) -> _Run | None:
+        match statement:
+            case ir.Apply(kernel, _, _, width):
+                return _counting((kernel.name, width))
+            case (ir.Call() as call) | ir.Team(alone=call):
+                return self._call(call)
+            case ir.Test(question="square"):
+                return _counting(("Square", 0))
+            case _ if isinstance(statement, ir.OnCells):
+                return _counting((type(statement).__name__, 0))
+            case ir.Set(Var() | Public() as target, given) | ir.Declassify(target, _, given):
+                return self._assignment(target, self._value(given))
+            case ir.Loop():
+                return self._loop(statement)
+            case ir.If():
+                return self._branch(statement)
+            case ir.Each() | ir.Sum():
+                return self._kernel_loop(statement)
+            case ir.While():
+                return self._while(statement)
+            case ir.Fork():
+                return self._fork(statement)
+        return None
+
+    def _call(self, call: ir.Call) -> _Run:
+        procedure, arguments = self._procedure(call.procedure), [*map(self._value, call.arguments)]
+
+        def run(variables: _Variables, total: _Total, times: int) -> None:
+            for key, count in procedure(tuple([value(variables) for value in arguments])).items():
+                total[key] += times * count
+
+        return run
+
+    def _fork(self, fork: ir.Fork) -> _Run:
+        procedure, arguments = self._procedure(fork.call.procedure), [*map(self._value, fork.call.arguments)]
+
+        def run(variables: _Variables, total: _Total, times: int) -> None:
+            values = [value(variables) for value in arguments]
+            for counts in self._of_fork([procedure((task, *values)) for task in range(fork.tasks)]):
+                for key, count in counts.items():
+                    total[key] += times * count
+
+        return run
+
+    def _assignment(self, target: Var | Public, value: _Value) -> _Run:
+        name, publics = target.name, self.publics
+        if isinstance(target, Var):
+            return lambda variables, *_: variables.__setitem__(name, value(variables))
+        place = self._value(target.index or 0)
+        return lambda variables, *_: publics.__setitem__((name, place(variables)), value(variables))
+
+    def _branch(self, branch: ir.If) -> _Run:
+        holds, taken, otherwise = (
+            self._value(branch.condition),
+            *map(self._body, (branch.body, branch.otherwise)),
+        )
+        return lambda variables, total, times: (taken if holds(variables) else otherwise)(
+            variables, total, times
+        )
+
+    def _while(self, loop: ir.While) -> _Run:
+        holds, body = self._value(loop.condition), self._body(loop.body)
+
+        def run(variables: _Variables, total: _Total, times: int) -> None:
+            while holds(variables):
+                body(variables, total, times)
+
+        return run
+
+    def _loop(self, loop: ir.Loop) -> _Run:
+        start, stop, body = self._value(loop.start), self._value(loop.stop), self._body(loop.body)
+        counter, direction, alike = loop.counter, 1 - 2 * loop.downwards, not self._steers(loop)
+
+        def run(variables: _Variables, total: _Total, times: int) -> None:
+            turns = range(start(variables), stop(variables))[::direction]
+            if alike:
+                turns, times = turns[:1], times * len(turns)
+            for variables[counter] in turns:
+                body(variables, total, times)
+
+        return run
+
+    def _kernel_loop(self, loop: ir.Each | ir.Sum) -> _Run:
+        start, stop, name = self._value(loop.start), self._value(loop.stop), loop.apply.kernel.name
+        width = min(self.program.ways, 2)
+
+        def run_each(variables: _Variables, total: _Total, times: int) -> None:
+            together, alone = divmod(stop(variables) - start(variables), width)
+            total[name, width] += times * together
+            total[name, 1] += times * alone
+
+        def run_sum(variables: _Variables, total: _Total, times: int) -> None:
+            total[name, loop.apply.width] += times * (stop(variables) - start(variables))
+            total["Sum", 0] += times
+
+        return run_each if isinstance(loop, ir.Each) else run_sum
+
+    def _steers(self, loop: ir.Loop) -> bool:
         """Whether the turns of a loop may differ in their work."""
-        for statement in walk(body):
+        for statement in walk(loop.body):
             if isinstance(statement, ir.Set | ir.Declassify) and isinstance(statement.target, Var | Public):
                 return True
             if isinstance(statement, ir.Call) and statement.procedure in self._stateful:
                 return True
             steering = isinstance(statement, ir.Call | ir.Loop | ir.Each | ir.Sum | ir.If | ir.While)
-            if steering and Var(counter) in numbers_in(statement):
+            if steering and Var(loop.counter) in numbers_in(statement):
                 return True
         return False
+
+
+def _counting(key: tuple[str, int]) -> _Run:
+    def run(_: _Variables, total: _Total, times: int) -> None:
+        total[key] += times
+
+    return run
