@@ -100,6 +100,13 @@ def test_ties_are_broken_the_same_way_by_any_solver(monkeypatch):
     assert assignment(costs) == by_or_tools
 
 
+@pytest.mark.parametrize("size", [140, 141, 240])
+def test_the_largest_costs_of_many_units_do_not_overflow_the_solver(size):
+    places = np.arange(1, size + 1)
+    costs = np.outer(places, places) * (2**50 // size**2)
+    assert assignment(costs) == list(reversed(range(size)))  # the rearrangement inequality
+
+
 def test_a_solver_that_errs_is_caught(monkeypatch):
     costs = np.array([[0, 5, 5], [5, 0, 5], [5, 5, 0]])
     assert cheapest_exchange(costs, [0, 1, 2]) == 10

@@ -34,32 +34,28 @@ class Pass:
         while spans:
             start, stop = spans.pop()
             if stop - start > 1:
-                split = min(range(start + 1, stop), key=self.ranks.__getitem__)
+                split = self.ranks.index(min(self.ranks[start + 1 : stop]), start + 1)
                 yield Branch(start, split, stop)
                 spans += [(split, stop), (start, split)]
 
-    @cached_property
+    @property
     def kept(self) -> tuple[int, ...]:
         """For each leaf, the points that go through its isogeny. A single later leaf needs only one."""
-        return self._covering(
-            [
-                range(start, split)
-                for start, split, stop in self.branches()
-                for _ in range(split, stop)[: self.sides]
-            ]
-        )
+        return self._counts[0]
 
-    @cached_property
+    @property
     def descents(self) -> tuple[int, ...]:
         """For each leaf, how often a point is multiplied by its prime."""
-        return self._covering([range(split, stop) for _, split, stop in self.branches()])
+        return self._counts[1]
 
-    def _covering(self, spans: list[range]) -> tuple[int, ...]:
-        counts = [0] * len(self.units)
-        for span in spans:
-            for leaf in span:
-                counts[leaf] += 1
-        return tuple(counts)
+    @cached_property
+    def _counts(self) -> tuple[tuple[int, ...], tuple[int, ...]]:
+        """A subtree's counts stand at its first leaf until it branches."""
+        kept, descents = [0] * len(self.units), [0] * len(self.units)
+        for start, split, stop in self.branches():
+            kept[split], descents[split] = kept[start], descents[start] + 1
+            kept[start] += min(stop - split, self.sides)
+        return tuple(kept), tuple(descents)
 
 
 @dataclass(frozen=True)

@@ -1,7 +1,9 @@
 """The cheapest order of a round's units on given strategies, and the search that alternates the two."""
 
 from collections.abc import Sequence
+from functools import lru_cache
 from itertools import count
+from operator import itemgetter
 
 import numpy as np
 from numpy.typing import NDArray
@@ -14,21 +16,30 @@ _COST_BITS, _TIE_BITS = 20, 20
 
 def best_round(leaves: Sequence[Leaf], fresh: int, restarts: int, sides: int = 2) -> tuple[Pass, ...]:
     """Starts from the best shape for units that are all alike, and then from shuffled orders."""
-    steps = tuple(sum(column) // len(leaves) for column in zip(*(leaf.steps for leaf in leaves), strict=True))
-    descend = sum(leaf.descend for leaf in leaves) // len(leaves)
-    starts = [[Leaf(leaf.unit, descend, steps) for leaf in leaves]]
-    for seed in range(restarts):
-        starts.append([leaves[k] for k in np.argsort(np.random.PCG64(seed).random_raw(len(leaves)))])
-    found = (_settled(best_passes(start, fresh, sides), leaves, fresh) for start in starts)
-    return min(found, key=lambda passes: cost_of(passes, leaves, fresh))
+    found = (_from_start(tuple(leaves), fresh, sides, seed) for seed in (None, *range(restarts)))
+    return min(found, key=itemgetter(0))[1]
 
 
-def _settled(passes: tuple[Pass, ...], leaves: Sequence[Leaf], fresh: int) -> tuple[Pass, ...]:
-    while True:
-        better = best_passes(best_order(passes, leaves), fresh, passes[0].sides)
-        if cost_of(better, leaves, fresh) >= cost_of(passes, leaves, fresh):
-            return passes
-        passes = better
+@lru_cache(maxsize=1024)
+def _from_start(
+    leaves: tuple[Leaf, ...], fresh: int, sides: int, seed: int | None
+) -> tuple[int, tuple[Pass, ...]]:
+    """With its cost."""
+    if seed is None:
+        columns = zip(*(leaf.steps for leaf in leaves), strict=True)
+        steps = tuple(sum(column) // len(leaves) for column in columns)
+        descend = sum(leaf.descend for leaf in leaves) // len(leaves)
+        order = [Leaf(leaf.unit, descend, steps) for leaf in leaves]
+    else:
+        order = [leaves[k] for k in np.argsort(np.random.PCG64(seed).random_raw(len(leaves)))]
+    passes = best_passes(order, fresh, sides)
+    cost = cost_of(passes, leaves, fresh)
+    while (reordered := best_order(passes, leaves)) != order:
+        better = best_passes(reordered, fresh, sides)
+        if (lower := cost_of(better, leaves, fresh)) >= cost:
+            break
+        order, passes, cost = reordered, better, lower
+    return cost, passes
 
 
 def best_order(passes: Sequence[Pass], leaves: Sequence[Leaf]) -> list[Leaf]:
@@ -42,7 +53,9 @@ def best_order(passes: Sequence[Pass], leaves: Sequence[Leaf]) -> list[Leaf]:
 def assignment(costs: NDArray[np.int64]) -> list[int]:
     """Each row's column. Seeded noise breaks the ties, so the answer does not depend on the solver."""
     costs = costs - costs.min(axis=0)
-    costs = costs >> max(int(costs.max()).bit_length() - _COST_BITS, 0)
+    # OR-Tools needs 3 n^2 times the largest cost to fit in 63 bits.
+    bits = min(_COST_BITS, 63 - _TIE_BITS - (3 * len(costs) ** 3).bit_length())
+    costs = costs >> max(int(costs.max()).bit_length() - bits, 0)
     for seed in count():
         noise = (np.random.PCG64(seed).random_raw(costs.shape) >> np.uint64(64 - _TIE_BITS)).astype(np.int64)
         untied = (costs * len(costs) << _TIE_BITS) + noise

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from functools import cache, lru_cache
+from functools import cache
 
 from ...passes.rounds import Pass, Rounds
 from .chances import CERTAIN, Chance, chances, is_patient, tolerances
@@ -100,13 +100,10 @@ class _Search:
 
     def _round(self, entries: Sequence[tuple[int, Chance]], restarts: int) -> tuple[Pass, ...]:
         leaves = tuple(_leaf(unit, self.prices.units[unit], chance) for unit, chance in sorted(entries))
-        return _best_round(leaves, self.prices.fresh * (CERTAIN // _GRAIN), restarts, self.prices.sides)
+        return best_round(leaves, self.prices.fresh * (CERTAIN // _GRAIN), restarts, self.prices.sides)
 
 
 def _leaf(number: int, unit: Unit, chance: Chance) -> Leaf:
     tried, runs, dropped = (-(-part // _GRAIN) for part in chance)
     steps = (max(runs, 1) * step + dropped * kept * unit.descend for kept, step in enumerate(unit.steps))
     return Leaf(number, max(tried, 1) * unit.descend, tuple(steps))
-
-
-_best_round = lru_cache(maxsize=1024)(best_round)

@@ -30,42 +30,41 @@ def cost_of(passes: Sequence[Pass], leaves: Sequence[Leaf], fresh: int) -> int:
 def best_passes(leaves: Sequence[Leaf], fresh: int, sides: int = 2) -> tuple[Pass, ...]:
     """Lanes make a step's cost uneven in the points kept, so their number is part of a subproblem."""
     count, depths = len(leaves), len(leaves[0].steps)
-    descents = np.cumsum([0, *(leaf.descend for leaf in leaves)])
-    # Each by [points kept, first leaf or end, length]. An earlier part has `descents` taken off.
-    before_one, before_many = np.full((2, depths, count + 1, count + 1), _NEVER)
-    last, splits = np.zeros_like(before_one), np.zeros_like(before_one)
-    best = np.array([leaf.steps for leaf in leaves]).T
+    descents = np.cumsum([0, *(leaf.descend for leaf in leaves)]).repeat(depths).reshape(-1, depths)
+    # Each by [length, first leaf or end, points kept]. An earlier part has `descents` taken off.
+    before_one, before_many, last = (np.full((count + 1, count + 1, depths), _NEVER) for _ in range(3))
+    best = np.array([leaf.steps for leaf in leaves]) - descents[1:]
     for length in range(1, count + 1):
         starts = count - length + 1
         if length > 1:
-            options = before_many[:, :starts, 1:length] + last[:, length:, length - 1 : 0 : -1]
-            options[:, :, -1] = before_one[:, :starts, length - 1] + last[:, length:, 1]
-            splits[:, :starts, length] = options.argmin(axis=2) + 1
-            best = np.minimum(options.min(axis=2) + descents[length:], _NEVER)
-        before_one[:-1, :starts, length] = best[1:] - descents[length:]
-        before_many[:-sides, :starts, length] = best[sides:] - descents[length:]
-        last[:, length:, length] = best
+            best = before_one[length - 1, :starts] + last[1, length:]
+        if length > 2:
+            options = before_many[1 : length - 1, :starts] + last[length - 1 : 1 : -1, length:]
+            np.minimum(best, np.minimum.reduce(options, initial=_NEVER), out=best)
+        before_one[length, :starts, :-1] = best[:, 1:]
+        before_many[length, :starts, :-sides] = best[:, sides:]
+        np.add(best, descents[length:], out=last[length, length:])
 
     def ranks(start: int, length: int, kept: int, level: int) -> list[int]:
         result: list[int] = []
-        while length > 1:
-            split = int(splits[kept, start, length])
+        stop = start + length
+        while length > 2:
+            options = before_many[1:length, start, kept] + last[length - 1 : 0 : -1, stop, kept]
+            options[-1] = before_one[length - 1, start, kept] + last[1, stop, kept]
+            split = int(options.argmin()) + 1
             result += [*ranks(start, split, kept + min(length - split, sides), level + 1), level]
             start, length, level = start + split, length - split, level + 1
-        return result
+        return result + [level] * (length - 1)
 
     totals, lengths = np.zeros(count + 1, np.int64), [0]
     for stop in range(1, count + 1):
-        options = totals[stop - 1 :: -1] + last[0, stop, 1 : stop + 1]
+        options = totals[stop - 1 :: -1] + last[1 : stop + 1, stop, 0]
         lengths.append(int(options.argmin()) + 1)
-        totals[stop] = options.min() + fresh
+        totals[stop] = options[lengths[-1] - 1] + fresh
     passes, stop = [], count
     while stop:
         start = stop - lengths[stop]
-        passes.append(
-            Pass(
-                tuple(leaf.unit for leaf in leaves[start:stop]), (0, *ranks(start, stop - start, 0, 1)), sides
-            )
-        )
+        units = tuple(leaf.unit for leaf in leaves[start:stop])
+        passes.append(Pass(units, (0, *ranks(start, stop - start, 0, 1)), sides))
         stop = start
     return tuple(passes[::-1])
