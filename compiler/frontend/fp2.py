@@ -56,6 +56,8 @@ class Fp2:
 
     def __pow__(self, exponent: int) -> Fp2:
         """A small positive power."""
+        if exponent == 2:
+            return Fp2(self.p, (self.re + self.im) * (self.re - self.im), 2 * self.re * self.im)
         return self if exponent == 1 else self * self ** (exponent - 1)
 
     def inverse(self) -> Fp2:

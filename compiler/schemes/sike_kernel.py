@@ -111,7 +111,9 @@ class Column:
 
     def _basis(self, at: int) -> FixedBasis:
         cofactor = self._cofactor(at)
-        p, q, difference = (_multiple(self.spec, x, degree(cofactor)) for x in self.side.basis)
+        p, q, difference = self.side.basis
+        for node in self.nodes[: at + 1]:  # step by step, since the nodes above have cached theirs
+            p, q, difference = (_multiple(self.spec, x, degree(node.factor)) for x in (p, q, difference))
         starts = Elements(f"starts_{_label(self.letter, cofactor)}", (_ONE, p, difference))
         if self.letter == "a":  # the doubles of every multiple are among Q's own
             doubles = _doubles(self.spec, self.side.basis[1], self.side.powers[0][1])
