@@ -29,14 +29,14 @@ class Code:
 
     single: Target
     batch: Target | None = None
-    fewest: int = 1  # instances for which the batch code beats as many calls
     forked: Target | None = None
+    single_cost: int = 1  # of some typical work
+    batch_cost: int = 0  # of the same in every lane
 
-    @staticmethod
-    def of(single: Target, batch: Target | None, *typical: ir.Statement) -> "Code":
-        """Compares the two on the typical work."""
-        fewest = batch.work(*typical).cost // single.work(*typical).cost + 1 if batch else 1
-        return Code(single, batch, fewest)
+    @property
+    def fewest(self) -> int:
+        """The instances for which the batch code beats as many calls."""
+        return self.batch_cost // self.single_cost + 1
 
     @property
     def targets(self) -> tuple[Target, ...]:

@@ -29,9 +29,9 @@ def action_codes(
     codes, reports = [], {}
     for backend in backends_up_to(spec.vector):
         single, forked, batch = _plans(kind, spec, backend, methods)
-        fewest = batch.plan.cost // single.plan.cost + 1 if batch else 1
+        costs = (planned.plan.cost for planned in (single, batch) if planned)
         second = replace(forked.target, layout=replace(forked.target.layout, forked=True)) if forked else None
-        codes.append(Code(single.target, batch.target if batch else None, fewest, second))
+        codes.append(Code(single.target, batch.target if batch else None, second, *costs))
         reports[backend.name] = (forked or single).report() | ({"batch": batch.report()} if batch else {})
     return codes, reports
 

@@ -33,7 +33,8 @@ def sike_codes(spec: SikeSpec) -> tuple[list[Code], dict[str, Any]]:
     for backend in backends_up_to(spec.vector):
         single = _target(spec, backend, Shape())
         batch = _target(spec, backend, Shape(batched=True)) if backend.vector > 1 else None
-        codes.append(Code.of(single, batch, *map(Call, _KEM_ENTRIES)))
+        costs = (target.work(*map(Call, _KEM_ENTRIES)).cost for target in (single, batch) if target)
+        codes.append(Code(single, batch, None, *costs))
         reports[backend.name] = _report(single) | ({"batch": _report(batch)} if batch else {})
     return codes, reports
 
