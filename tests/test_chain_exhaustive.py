@@ -7,12 +7,13 @@ from random import Random
 import numpy as np
 import pytest
 from support.checks import assert_agrees
+from support.encoding import buffer, encode
 from support.specs import chain_spec
 
 from isogc.frontend.curves import multiply
 from isogc.frontend.fp2 import Fp2
 from isogc.ir.statements import Failure
-from isogc.tools.binding import BACKENDS, buffer, encode
+from isogc.tools.binding import BACKENDS
 from isogc.tools.instances import Instance, random_instance
 
 P = 431

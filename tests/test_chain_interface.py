@@ -7,13 +7,15 @@ from pathlib import Path
 
 import pytest
 from support.checks import assert_agrees, expected, valid_instances
+from support.encoding import buffer, encode
 from support.specs import FAMILIES
 from support.workshop import NATIVE, PLAIN_C
 
 from isogc.frontend.curves import multiply
 from isogc.frontend.fp2 import Fp2
+from isogc.frontend.spec import fp_bytes
 from isogc.ir.statements import Failure
-from isogc.tools.binding import BACKENDS, CompiledChain, buffer, encode, fp_bytes
+from isogc.tools.binding import BACKENDS, CompiledChain
 from isogc.tools.toolchain import find_compiler, write_sources
 
 ERROR_BACKEND, ERROR_SELFTEST = -5, -6

@@ -16,9 +16,9 @@ from isogc.backends.c_library import Assembly, Code
 from isogc.backends.layout import Shape
 from isogc.backends.select import BACKENDS, choose_layout
 from isogc.driver import Library
+from isogc.frontend.spec import fp_bytes
 from isogc.ir.numbers import Secret
 from isogc.passes.tally import Tallies
-from isogc.tools.binding import fp_bytes
 
 PRIMES = tuple(primerange(3, 600))
 BATCHES = ((3, 5), (3, 5, 7, 11, 13), (29, 31, 37), (61, 67, 131), (251, 257, 263, 269))

@@ -2,15 +2,13 @@
 
 import ctypes
 import inspect
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from pathlib import Path
 from typing import Any, NamedTuple
 
 from ..frontend.spec import ChainSpec, Spec
-from ..ir.statements import Failure
 from .errors import BatchError, CallError
-from .kinds import Function, Outcome, Values, describe
-from .kinds.codecs import Complex, Residue, Several
+from .kinds import Function, Values, describe
 
 BACKENDS = ("ifma", "avx2", "scalar")
 
@@ -34,6 +32,8 @@ class Compiled:
         self.spec, self.report = spec, report or {}
         self.symbols = ctypes.CDLL(str(path))
         self._interface = describe(spec)
+        self._entries: dict[str, tuple[Callable[..., int], bool]] = {}  # and whether each takes work space
+        self._idle_work: list[Any] = []  # one for each call that has run at the same time as the others
         self.p = self._interface.p
         for function in self._interface.functions:
             setattr(self, function.name, self._method(function))
@@ -81,20 +81,15 @@ class Compiled:
         return self.symbols[f"{self.spec.name}_{suffix}"]
 
     def _method(self, function: Function) -> Callable[..., Any]:
-        signature = _python_signature(function)
+        signature, call = _python_signature(function), self._caller(function)
+        arity = len(signature.parameters)
 
         def method(*arguments: Any, **named: Any) -> Any:
-            given = signature.bind(*arguments, **named)
-            given.apply_defaults()
-            if not function.batch:
-                (result,) = self._call(function, [given.args])
-                if isinstance(result, CallError):
-                    raise result
-                return result
-            results = self._call(function, _instances(function, given.args))
-            if any(isinstance(result, CallError) for result in results):
-                raise BatchError(results)
-            return results
+            if named or len(arguments) != arity:
+                given = signature.bind(*arguments, **named)
+                given.apply_defaults()
+                arguments = given.args
+            return call(arguments)
 
         outputs = ", ".join(parameter.name for parameter in function.outputs) or "True"
         method.__name__ = method.__qualname__ = function.name
@@ -104,27 +99,60 @@ class Compiled:
         method.__signature__ = signature  # type: ignore[attr-defined]
         return method
 
-    def _call(self, function: Function, instances: Sequence[Values]) -> list[Any]:
-        buffers = [buffer(data) for data in function.buffers(instances)]
-        statuses = (ctypes.c_int * len(instances))()
-        extra = (statuses, ctypes.c_size_t(len(instances))) if function.batch else ()
-        status = self._run(function.symbol, (*buffers, *extra))
-        # A batch that fails as a whole, for want of randomness, need not say so for each instance.
-        outcomes = function.outcomes(
-            [b.raw for b in buffers], statuses[:] if any(statuses) else [status] * len(instances)
-        )
-        for used in buffers:
-            ctypes.memset(used, 0, len(used))
-        return [_result(outcome) for outcome in outcomes]
+    def _caller(self, function: Function) -> Callable[[Values], Any]:
+        """What need not be worked out for each call is worked out here."""
+        parameters, symbol = function.parameters, function.symbol
+        inputs = [(parameters.index(p), p.encode_all) for p in function.inputs]
+        outputs = [(parameters.index(p), p.codec, p.codec.size) for p in function.outputs]
+
+        def run(columns: Sequence[Sequence[Any]], count: int, *extra: object) -> tuple[int, list[bytes]]:
+            """The status, and each output's bytes. C reads a pure input where it lies."""
+            arguments: list[Any] = [b""] * len(parameters)
+            for (at, encode_all), column in zip(inputs, columns, strict=True):
+                arguments[at] = encode_all(column)
+            for at, _, size in outputs:
+                data, arguments[at] = arguments[at], (ctypes.c_char * (size * count))()
+                arguments[at].raw = data
+            status, written = self._run(symbol, (*arguments, *extra)), []
+            for at, _, size in outputs:
+                written.append(arguments[at].raw)
+                arguments[at].raw = bytes(size * count)
+            return status, written
+
+        def single(values: Values) -> Any:
+            status, written = run([(value,) for value in values], 1)
+            if status:
+                raise CallError(status)
+            return _result([codec.decode(data) for (_, codec, _), data in zip(outputs, written, strict=True)])
+
+        def batch(values: Values) -> list[Any]:
+            columns, count = _columns(function, values)
+            statuses = (ctypes.c_int * count)()
+            status, written = run(columns, count, statuses, ctypes.c_size_t(count))
+            decoded = (c.decode_all(data, count) for (_, c, _), data in zip(outputs, written, strict=True))
+            results = list(map(_result, zip(*decoded, strict=True))) or [True] * count
+            # A batch that fails as a whole, for want of randomness, need not say so for each instance.
+            if any(failures := statuses[:]) or any(failures := [status] * count):
+                raise BatchError([CallError(s) if s else r for s, r in zip(failures, results, strict=True)])
+            return results
+
+        return batch if function.batch else single
 
     def _run(self, symbol: str, arguments: Sequence[object]) -> int:
         """With work space from the heap where the function can take it: a thread's stack may be small."""
-        if "work_bytes" in self.report and hasattr(self.symbols, f"{symbol}_with"):
-            symbol, arguments = (
-                f"{symbol}_with",
-                (ctypes.create_string_buffer(self.report["work_bytes"]), *arguments),
-            )
-        return int(self.symbols[symbol](*arguments))
+        if symbol not in self._entries:
+            has_twin = "work_bytes" in self.report and hasattr(self.symbols, f"{symbol}_with")
+            self._entries[symbol] = self.symbols[symbol + "_with" * has_twin], has_twin
+        entry, takes_work = self._entries[symbol]
+        if not takes_work:
+            return entry(*arguments)
+        try:
+            work = self._idle_work.pop()
+        except IndexError:
+            work = ctypes.create_string_buffer(self.report["work_bytes"])
+        status = entry(work, *arguments)
+        self._idle_work.append(work)
+        return status
 
 
 class CompiledChain(Compiled):
@@ -147,42 +175,23 @@ def _python_signature(function: Function) -> inspect.Signature:
     return inspect.Signature(parameters or [inspect.Parameter("n", kind)] * function.batch)
 
 
-def _instances(function: Function, columns: Values) -> list[Values]:
+def _columns(function: Function, values: Values) -> tuple[list[list[Any]], int]:
+    """A batch's values for each input, and the number of instances."""
     if not function.inputs:
-        if columns[0] < 0:
-            raise ValueError(f"n: expected a number of instances, not {columns[0]}")
-        return [()] * int(columns[0])
-    lists = [list(column) for column in columns]
-    if len(set(map(len, lists))) > 1:
-        lengths = (f"{len(values)} for {p.name}" for p, values in zip(function.inputs, lists, strict=True))
+        if values[0] < 0:
+            raise ValueError(f"n: expected a number of instances, not {values[0]}")
+        return [], int(values[0])
+    columns = [list(column) for column in values]
+    if len(set(map(len, columns))) > 1:
+        lengths = (f"{len(column)} for {p.name}" for p, column in zip(function.inputs, columns, strict=True))
         raise ValueError(f"expected as many values for each input, not {' and '.join(lengths)}")
-    return list(zip(*lists, strict=True))
+    return columns, len(columns[0])
 
 
-def _result(outcome: Outcome) -> Any:
-    if isinstance(outcome, Failure):
-        return CallError(outcome)
-    return outcome if len(outcome) > 1 else outcome[0] if outcome else True
+def _result(outputs: Sequence[Any]) -> Any:
+    return tuple(outputs) if len(outputs) > 1 else outputs[0] if outputs else True
 
 
 def _raise_for(status: int) -> None:
     if status:
         raise CallError(status)
-
-
-def buffer(data: bytes) -> "ctypes.Array[ctypes.c_char]":
-    """Writable memory that holds exactly these bytes."""
-    return ctypes.create_string_buffer(data, len(data))
-
-
-def fp_bytes(p: int) -> int:
-    return Residue(p).size
-
-
-def encode(p: int, elements: Iterable[tuple[int, int]]) -> bytes:
-    """Elements of Fp2, end to end."""
-    return b"".join(map(Complex(p).encode, elements))
-
-
-def decode(p: int, data: bytes) -> tuple[tuple[int, int], ...]:
-    return Several(Complex(p), len(data) // Complex(p).size).decode(data)

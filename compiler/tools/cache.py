@@ -17,11 +17,14 @@ from hashlib import sha256
 from importlib.resources import files
 from pathlib import Path
 from tempfile import TemporaryDirectory, mkdtemp
+from typing import TYPE_CHECKING
 
-from ..driver import Library, compile_library
 from ..frontend.printer import spec_lines
 from ..frontend.spec import Spec
 from .toolchain import Compiler, ToolchainError, write_sources
+
+if TYPE_CHECKING:
+    from ..driver import Library
 
 _KEPT_SECONDS = 30 * 24 * 3600
 _PREFIX = "isogc-"
@@ -54,7 +57,13 @@ def derived(
     return cached((_fingerprint(packages), spec_lines(spec), purpose), fill)
 
 
-def generated(spec: Spec, make: Callable[[Spec], Library] = compile_library) -> dict[str, str]:
+def _compile_library(spec: Spec) -> "Library":
+    from ..driver import compile_library  # slow to import, and a cached load needs none of it
+
+    return compile_library(spec)
+
+
+def generated(spec: Spec, make: Callable[[Spec], "Library"] = _compile_library) -> dict[str, str]:
     """What `build` would write."""
     entry = derived(spec, "files", lambda directory: write_sources(make(spec).files, directory))
     return {path.name: path.read_text(encoding="utf-8") for path in sorted(entry.iterdir())}

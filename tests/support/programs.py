@@ -6,7 +6,8 @@ from typing import NamedTuple
 import pytest
 
 from isogc.ir.statements import Failure
-from isogc.tools.binding import decode, encode
+
+from .encoding import decode, encode
 
 _EXIT_NO_BACKEND = 77
 

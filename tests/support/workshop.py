@@ -9,7 +9,8 @@ from pathlib import Path
 
 import pytest
 
-from isogc.tools.binding import bind, fp_bytes
+from isogc.frontend.spec import fp_bytes
+from isogc.tools.binding import bind
 from isogc.tools.toolchain import Compiler, ToolchainError, find_compiler, write_sources
 
 from .specs import FAMILIES

@@ -4,7 +4,6 @@ import re
 from collections.abc import Iterator
 from dataclasses import replace
 
-from ...driver.action_compat import peer_prefix
 from ...frontend import load_specs, preset_names
 from ...frontend.action import ActionSpec
 from .action import Actions
@@ -14,6 +13,8 @@ from .interface import Parameter, Peer, Signature
 
 def prefixes(spec: ActionSpec, *settings: str) -> Iterator[str]:
     """Of the symbols of each peer of this kind that has the spec's field, and these settings too."""
+    from ...driver.action_compat import peer_prefix  # the driver is slow to import, and `load` needs no peer
+
     for name in (name for name in preset_names() if re.fullmatch(rf"{spec.kind}\d+", name)):
         (peer,) = load_specs(name)
         assert isinstance(peer, ActionSpec)

@@ -1,27 +1,40 @@
 """How Python values lie in the buffers of C functions."""
 
 from abc import ABC, abstractmethod
+from array import array
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from operator import index
 from typing import Any
 
+from ...frontend.spec import fp_bytes
 from ...ir.statements import Failure
 from ..errors import CallError
 
+_BYTES = bytes, bytearray, memoryview
+
 
 class Codec(ABC):
-    @property
+    @cached_property
     @abstractmethod
     def size(self) -> int: ...
 
     def encode(self, value: Any) -> bytes:
         """Bytes stand for themselves, whatever the codec."""
-        if not isinstance(value, bytes | bytearray | memoryview):
+        if not isinstance(value, _BYTES):
             return self._encode(value)
         if len(data := bytes(value)) != self.size:
             raise ValueError(f"expected {self.size} bytes, not {len(data)}")
         return data
+
+    def encode_all(self, values: Sequence[Any]) -> bytes:
+        """End to end."""
+        return b"".join(map(self.encode, values))
+
+    def decode_all(self, data: bytes, count: int) -> list[Any]:
+        size = self.size
+        return [self.decode(data[at * size : (at + 1) * size]) for at in range(count)]
 
     @abstractmethod
     def _encode(self, value: Any) -> bytes: ...
@@ -37,7 +50,7 @@ class Codec(ABC):
 class Octets(Codec):
     length: int
 
-    @property
+    @cached_property
     def size(self) -> int:
         return self.length
 
@@ -57,9 +70,9 @@ class Residue(Codec):
 
     p: int
 
-    @property
+    @cached_property
     def size(self) -> int:
-        return -(-self.p.bit_length() // 8)
+        return fp_bytes(self.p)
 
     def _encode(self, value: Any) -> bytes:
         try:
@@ -76,6 +89,15 @@ class Residue(Codec):
 
 class Exponent(Codec):
     size = 1
+
+    def encode_all(self, values: Sequence[Any]) -> bytes:
+        try:
+            return array("b", values).tobytes()
+        except (TypeError, OverflowError):
+            return super().encode_all(values)
+
+    def decode_all(self, data: bytes, count: int) -> list[int]:
+        return array("b", data).tolist()
 
     def _encode(self, value: Any) -> bytes:
         try:
@@ -97,18 +119,17 @@ class Several(Codec):
     item: Codec
     count: int
 
-    @property
+    @cached_property
     def size(self) -> int:
         return self.count * self.item.size
 
     def _encode(self, value: Any) -> bytes:
         if len(items := tuple(value)) != self.count:
             raise ValueError(f"expected {self.count} items, not {len(items)}")
-        return b"".join(map(self.item.encode, items))
+        return self.item.encode_all(items)
 
     def decode(self, data: bytes) -> tuple[Any, ...]:
-        step = self.item.size
-        return tuple(self.item.decode(data[at * step : (at + 1) * step]) for at in range(self.count))
+        return tuple(self.item.decode_all(data, self.count))
 
     def to_json(self, value: Sequence[Any]) -> list[Any]:
         return [self.item.to_json(item) for item in value]
@@ -120,14 +141,28 @@ class Complex(Several):
     def __init__(self, p: int) -> None:
         super().__init__(Residue(p), 2)
 
+    def encode(self, value: Any) -> bytes:
+        """A pair of integers that fit takes the short way."""
+        if type(value) is tuple:
+            try:
+                (re, im), half = value, self.item.size
+                return int.to_bytes(re, half, "little") + int.to_bytes(im, half, "little")
+            except (TypeError, ValueError, OverflowError):
+                pass
+        return super().encode(value)
+
     def _encode(self, value: Any) -> bytes:
         return super()._encode((value, 0) if isinstance(value, int) else value)
+
+    def decode(self, data: bytes) -> tuple[int, int]:
+        half = self.item.size
+        return int.from_bytes(data[:half], "little"), int.from_bytes(data[half:], "little")
 
 
 class Montgomery(Residue):
     """An element as the CSIDH libraries hold it: times 2^(64 n), in n little-endian words."""
 
-    @property
+    @cached_property
     def size(self) -> int:
         return 8 * -(-self.p.bit_length() // 64)
 

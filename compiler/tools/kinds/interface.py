@@ -24,6 +24,15 @@ class Parameter:
     role: Literal["in", "out", "both"] = "in"
     secret: bool = False
 
+    def encode_all(self, values: Sequence[Any]) -> bytes:
+        """An error names the parameter."""
+        try:
+            return self.codec.encode_all(values)
+        except CallError:
+            raise
+        except (TypeError, ValueError) as error:
+            raise type(error)(f"{self.name}: {error}") from None
+
 
 class Case(NamedTuple):
     """The inputs of one instance, and the random bytes that decide its outputs."""
@@ -53,27 +62,17 @@ class Signature:
 
     def buffers(self, instances: Sequence[Values]) -> list[bytes]:
         """Each parameter's bytes before a call. Those of a pure output are zero."""
-        given = {}
-        for at, parameter in enumerate(self.inputs):
-            try:
-                given[parameter] = b"".join(parameter.codec.encode(inputs[at]) for inputs in instances)
-            except (TypeError, ValueError) as error:
-                if isinstance(error, CallError):
-                    raise
-                raise type(error)(f"{parameter.name}: {error}") from None
+        given = {p: p.encode_all([inputs[at] for inputs in instances]) for at, p in enumerate(self.inputs)}
         return [given.get(p, bytes(p.codec.size * len(instances))) for p in self.parameters]
 
     def outcomes(self, buffers: Sequence[bytes], statuses: Sequence[int]) -> list[Outcome]:
         """From each parameter's bytes after a call."""
-        written = [
-            (p.codec, data) for p, data in zip(self.parameters, buffers, strict=True) if p.role != "in"
+        columns = [
+            p.codec.decode_all(data, len(statuses))
+            for p, data in zip(self.parameters, buffers, strict=True)
+            if p.role != "in"
         ]
-        return [
-            Failure(status)
-            if status
-            else tuple(c.decode(data[at * c.size : (at + 1) * c.size]) for c, data in written)
-            for at, status in enumerate(statuses)
-        ]
+        return [Failure(s) if s else tuple(row) for s, *row in zip(statuses, *columns, strict=True)]
 
 
 def _no_inputs(_: object) -> Values:

@@ -6,7 +6,6 @@ from functools import cache, partial
 from random import Random
 from typing import Any
 
-from ...driver.sike_compat import peer_names
 from ...frontend.sike import Side, SikeSpec
 from .. import sike_oracle as oracle
 from .codecs import Octets
@@ -148,6 +147,8 @@ def _sidh(spec: SikeSpec, x: str, side: Side, other: Side) -> Iterator[Function]
 
 def _peer(spec: SikeSpec, functions: Sequence[Function]) -> Peer:
     """The KEM takes its parameters in our order, and SIDH in the opposite one."""
+    from ...driver.sike_compat import peer_names  # the driver is slow to import, and `load` needs no peer
+
     ours, signatures = {function.name: function.parameters for function in functions}, []
     for name, symbol in peer_names(spec).items():
         signatures.append(Signature(name, symbol, ours[name] if "SIKE" in symbol else ours[name][::-1]))
