@@ -1,6 +1,7 @@
 """The `isogc` program: wires the commands together and turns errors into exit statuses."""
 
 import argparse
+import gc
 import os
 import signal
 import sys
@@ -13,9 +14,11 @@ from .commands.common import CommandError
 from .frontend import SpecError
 
 _BAD_INPUT = 2
+_OBJECTS_BETWEEN_COLLECTIONS = 20_000  # at Python's own 700, the collector takes a tenth of a build
 
 
 def main(argv: Sequence[str] | None = None) -> int:
+    gc.set_threshold(_OBJECTS_BETWEEN_COLLECTIONS)
     arguments = _parser().parse_args(argv)
     try:
         status: int = arguments.run(arguments)

@@ -17,16 +17,21 @@ _SEARCH_RADIUS = 2000
 def differential_chain(n: int) -> tuple[tuple[int, int], ...]:
     """Pairs (a, b) whose sums lead from 1 and 2 to n, where a, b and b - a all come earlier."""
     golden = (isqrt(5 * n * n) - n) // 2  # splitting n in the golden ratio gives the shortest chains
-    best: list[tuple[int, int]] = []
-    for split in range(max(golden - _SEARCH_RADIUS, n // 2 + 1), min(golden + _SEARCH_RADIUS, n)):
-        if gcd(split, n) == 1:
-            chain = [(n - split, split)]
-            while chain[-1] != (1, 2) and (not best or len(chain) < len(best)):
-                a, b = chain[-1]
-                chain.append((min(a, b - a), max(a, b - a)))
-            if not best or len(chain) < len(best):
-                best = chain
-    return tuple(best[::-1])
+    near = range(max(golden - _SEARCH_RADIUS, n // 2 + 1), min(golden + _SEARCH_RADIUS, n))
+    split = min((split for split in near if gcd(split, n) == 1), key=lambda b: _subtractions(n - b, b))
+    chain = [(n - split, split)]
+    while chain[-1] != (1, 2):
+        a, b = chain[-1]
+        chain.append((min(a, b - a), max(a, b - a)))
+    return tuple(chain[::-1])
+
+
+def _subtractions(a: int, b: int) -> int:
+    """Of Euclid's algorithm."""
+    total = 0
+    while a:
+        total, a, b = total + b // a, b % a, a
+    return total
 
 
 def chain_code(n: int) -> int:

@@ -170,7 +170,8 @@ def parts_of(number: Number | None) -> Iterator[Expression]:
     if isinstance(number, Expression):
         yield number
         for inner in vars(number).values():
-            yield from parts_of(inner)
+            if isinstance(inner, Expression):
+                yield from parts_of(inner)
 
 
 def is_secret(number: Number) -> bool:

@@ -11,6 +11,7 @@ from .numbers import Expression, Integers, Lookup, Public, Secret, parts_of
 from .statements import Cell, Statement
 
 _Named = TypeVar("_Named", Kernel, Integers, ir.Elements)
+_COMMON_AND_FLAT = frozenset((ir.Apply, ir.Call, ir.Copy, ir.Set, ir.Note))
 
 
 @dataclass(frozen=True)
@@ -47,9 +48,12 @@ class Program:
     def entries(self) -> tuple[Procedure, ...]:
         return tuple(procedure for procedure in self.procedures if procedure.buffers)
 
-    def statements(self) -> Iterator[Statement]:
-        for procedure in self.procedures:
-            yield from walk(procedure.body)
+    def statements(self) -> tuple[Statement, ...]:
+        return self._statements
+
+    @cached_property
+    def _statements(self) -> tuple[Statement, ...]:
+        return tuple(statement for procedure in self.procedures for statement in walk(procedure.body))
 
     def kernels(self) -> tuple[Kernel, ...]:
         return self._kernels
@@ -66,6 +70,10 @@ class Program:
 
     def cells(self) -> tuple[Cell, ...]:
         """Every cell that is written, as it is declared: an array's index is its size."""
+        return self._cells
+
+    @cached_property
+    def _cells(self) -> tuple[Cell, ...]:
         sizes = dict(self.array_sizes)
         written = {cell.name: cell.scope for s in self.statements() for cell in written_cells(s)}
         return tuple(Cell(name, sizes.get(name), scope) for name, scope in written.items())
@@ -100,6 +108,8 @@ def walk(body: Iterable[Statement]) -> Iterator[Statement]:
     """Every statement, nested ones included."""
     for statement in body:
         yield statement
+        if type(statement) in _COMMON_AND_FLAT:
+            continue
         match statement:
             case ir.Loop() | ir.While():
                 yield from walk(statement.body)
@@ -135,7 +145,9 @@ def numbers_in(statement: Statement) -> Iterator[Expression]:
     """All expressions of the statement itself, without those of the statements in it."""
     for value in vars(statement).values():
         for item in value if isinstance(value, tuple) else (value,):
-            yield from parts_of(item.index if isinstance(item, Cell | ir.Element) else item)
+            number = item.index if isinstance(item, (Cell, ir.Element)) else item
+            if isinstance(number, Expression):
+                yield from parts_of(number)
 
 
 def written_cells(statement: Statement) -> tuple[Cell, ...]:

@@ -53,10 +53,12 @@ class Tallies:
     def _procedure(self, name: str) -> Callable[[tuple[int, ...]], Counts]:
         if name not in self._procedures:
             procedure = self.program.procedure(name)
-            body = self._body(procedure.body)
+            runs_once = not procedure.parameters and name not in self._stateful  # as the long ones do
+            kept = None if runs_once else self._body(procedure.body)
 
             def call(arguments: tuple[int, ...]) -> Counts:
                 total: _Total = defaultdict(int)
+                body = kept or self._body(procedure.body)
                 body(dict(zip(procedure.parameters, arguments, strict=True)), total, 1)
                 return total
 
