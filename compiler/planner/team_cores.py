@@ -3,6 +3,7 @@
 from collections import deque
 from collections.abc import Iterator
 from itertools import count
+from operator import attrgetter
 from typing import Any
 
 from ..passes.moves import Box, Move, Multiply, Push, Receive, Send
@@ -82,8 +83,8 @@ class Follower(Core):
         self.current = {"ring": UNSENT, "curve": UNSENT}  # the messages that its isogeny and curve came in
         self.heard = UNSENT  # the leader's latest message that it has received
 
-    def earliest_curve(self, otherwise: int) -> int:
-        return min([loan.curve for loan in (*self.held.values(), *self.arriving)], default=otherwise)
+    def hindmost(self) -> Loan | None:
+        return min((*self.held.values(), *self.arriving), key=attrgetter("curve"), default=None)
 
     def work(self) -> None:
         """Does the most urgent thing that is possible now, or idles until one is."""

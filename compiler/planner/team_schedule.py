@@ -99,9 +99,10 @@ class Leader(Core):
         for number, earliest in enumerate(self.earliest):
             if earliest <= curve - RING:
                 follower = self.followers[number]
-                while (earliest := follower.earliest_curve(curve)) <= curve - RING:
-                    self._stall_for(follower)
-                self.earliest[number] = earliest
+                while (loan := follower.hindmost()) and loan.curve <= curve - RING:
+                    while loan.curve <= curve - RING and not loan.returned:
+                        self._stall_for(follower)
+                self.earliest[number] = min(loan.curve, curve) if loan else curve
         loud = pause_ahead or curve + 1 in self.dues or len(self.unsignalled) >= self.tactics.burst - 1
         self.post.isogenies[curve] = self.send(_RING_BOXES[curve % RING], 0, not loud)
 

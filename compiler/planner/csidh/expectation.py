@@ -3,7 +3,6 @@
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from itertools import accumulate
-from operator import mul
 
 from ...passes.rounds import Pass, Rounds
 from .chances import CERTAIN, NEVER, Chance, chances
@@ -50,22 +49,23 @@ def _of_pass(strategy: Pass, leaves: Sequence[Chance]) -> Iterator[tuple[Event, 
         return [none, one, CERTAIN - none - one]
 
     yield Event("fresh"), (CERTAIN - tried(0, len(leaves))[0]) * CERTAIN
+    # A subtree's figures stand at its first leaf until it branches.
     descents = [0] * len(leaves)
-    kept = [[CERTAIN] for _ in leaves]  # for each leaf, the chance of each number of kept points
+    kept = [[CERTAIN]] * len(leaves)  # the chance of each number of kept points
     for start, split, stop in strategy.branches():
+        descents[split], kept[split] = descents[start], kept[start]
         if live[start] < live[split] < live[stop]:
-            first, (none, one, more) = CERTAIN - tried(start, split)[0], tried(split, stop)
-            added = [none, one, more] if strategy.sides > 1 else [none, one + more, 0]
-            for leaf in range(split, stop):
-                descents[leaf] += first
-            for leaf in (leaf for leaf in range(start, split) if leaves[leaf].tried):
-                shifted = zip([*kept[leaf], 0, 0], [0, *kept[leaf], 0], [0, 0, *kept[leaf]], strict=True)
-                kept[leaf] = [sum(map(mul, shares, added)) // CERTAIN for shares in shifted]
+            descents[split] += CERTAIN - tried(start, split)[0]
+            none, one, more = tried(split, stop)
+            if strategy.sides == 1:
+                one, more = one + more, 0
+            shifted = zip([*kept[start], 0, 0], [0, *kept[start], 0], [0, 0, *kept[start]], strict=True)
+            kept[start] = [(a * none + b * one + c * more) // CERTAIN for a, b, c in shifted]
     for unit, chance, times, spread in zip(strategy.units, leaves, descents, kept, strict=True):
         if chance.tried:
             yield Event("enter", unit), chance.tried * CERTAIN
-            yield Event("descend", unit), chance.tried * times
+            dropped = sum(share * points for points, share in enumerate(spread))
+            yield Event("descend", unit), chance.tried * times + chance.dropped * dropped
             for points, share in enumerate(spread):
                 if share:
                     yield Event("step", unit, points), chance.runs * share
-                    yield Event("descend", unit), chance.dropped * share * points

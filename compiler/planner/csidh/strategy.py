@@ -45,16 +45,19 @@ def best_passes(leaves: Sequence[Leaf], fresh: int, sides: int = 2) -> tuple[Pas
         before_many[length, :starts, :-sides] = best[:, sides:]
         np.add(best, descents[length:], out=last[length, length:])
 
-    def ranks(start: int, length: int, kept: int, level: int) -> list[int]:
-        result: list[int] = []
-        stop = start + length
-        while length > 2:
-            options = before_many[1:length, start, kept] + last[length - 1 : 0 : -1, stop, kept]
-            options[-1] = before_one[length - 1, start, kept] + last[1, stop, kept]
-            split = int(options.argmin()) + 1
-            result += [*ranks(start, split, kept + min(length - split, sides), level + 1), level]
-            start, length, level = start + split, length - split, level + 1
-        return result + [level] * (length - 1)
+    def cheapest_pass(first: int, end: int) -> Pass:
+        ranks, spans = [0] * count, [(first, end, 0, 1)]
+        for start, stop, kept, level in spans:
+            if (length := stop - start) > 1:
+                split = start + 1
+                if length > 2:
+                    options = before_many[1:length, start, kept] + last[length - 1 : 0 : -1, stop, kept]
+                    options[-1] = before_one[length - 1, start, kept] + last[1, stop, kept]
+                    split += int(options.argmin())
+                ranks[split] = level
+                spans.append((start, split, kept + min(stop - split, sides), level + 1))
+                spans.append((split, stop, kept, level + 1))
+        return Pass(tuple(leaf.unit for leaf in leaves[first:end]), tuple(ranks[first:end]), sides)
 
     totals, lengths = np.zeros(count + 1, np.int64), [0]
     for stop in range(1, count + 1):
@@ -63,8 +66,6 @@ def best_passes(leaves: Sequence[Leaf], fresh: int, sides: int = 2) -> tuple[Pas
         totals[stop] = options[lengths[-1] - 1] + fresh
     passes, stop = [], count
     while stop:
-        start = stop - lengths[stop]
-        units = tuple(leaf.unit for leaf in leaves[start:stop])
-        passes.append(Pass(units, (0, *ranks(start, stop - start, 0, 1)), sides))
-        stop = start
+        passes.append(cheapest_pass(stop - lengths[stop], stop))
+        stop -= lengths[stop]
     return tuple(passes[::-1])
