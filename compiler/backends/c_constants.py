@@ -1,9 +1,9 @@
 """Macros, tables and functions, as the C that defines them."""
 
-import textwrap
+import re
 from dataclasses import dataclass
 
-_WIDTH = 116
+_LINE = re.compile(r"\S.{0,113}(?= |$)")  # wraps as textwrap would, which is too slow for megabytes
 
 
 @dataclass(frozen=True)
@@ -33,9 +33,7 @@ class Table:
         alignment = ""
         if self.lanes > 1:
             shape, alignment = f"{shape}[{self.lanes}]", f"_Alignas({8 * self.lanes}) "
-        body = textwrap.fill(
-            ", ".join(map(self._entry, self.values)), _WIDTH, initial_indent="  ", subsequent_indent="  "
-        )
+        body = "  " + "\n  ".join(_LINE.findall(", ".join(map(self._entry, self.values))))
         comment = f" /* {self.comment} */" if self.comment else ""
         return f"static const RT_UNUSED {alignment}{self.c_type} {self.name}{shape} = {{{comment}\n{body}}};"
 

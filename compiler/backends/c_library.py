@@ -108,9 +108,8 @@ class Assembly:
         )
         declared = re.sub(r"(?s)/\*.*?\*/", "", header)
         public = set(re.findall(rf"\b(?:{name}|{name.upper()})(?:_\w+)?\b", declared))
-        source = re.sub(
-            r"(?i)\b(?:rt|ifma|avx2|scalar)_\w+", lambda m: "isogc_" * (m[0] in public) + m[0], source
-        )
+        if clashes := sorted(each for each in public if re.match(r"(?i)(?:rt|ifma|avx2|scalar)_\w", each)):
+            source = re.sub(rf"\b(?:{'|'.join(clashes)})\b", r"isogc_\g<0>", source)
         source = source.replace("@spec@", "\n *   ".join(spec_lines(self.spec)))
         return {
             f"{name}.c": source.replace("@name@", name).replace("@NAME@", name.upper()),

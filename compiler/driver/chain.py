@@ -1,6 +1,7 @@
 """Compiles a `chain` block."""
 
 from dataclasses import asdict, dataclass, replace
+from functools import cached_property
 from typing import Any
 
 from ..backends.c_library import Assembly, Code
@@ -45,11 +46,16 @@ class Build:
         if not isinstance(self.chain, VeluChain):
             walk = self.team if on_team and self.team else self.walk
             return duration(walk, prices(self.chain, self.target, costs))
-        shared = fused_costs(self.chain, self.target, True) if on_team and self.cores > 1 else self.built_in
+        shared = self._in_tasks if on_team and self.cores > 1 else self.built_in
         alone, time, usual = (
             duration(self.walk, Prices(c, c.construct)) for c in (costs, shared, self.built_in)
         )
         return alone * time // usual
+
+    @cached_property
+    def _in_tasks(self) -> CostModel:
+        assert isinstance(self.chain, VeluChain)
+        return fused_costs(self.chain, self.target, True)
 
 
 @dataclass(frozen=True)
