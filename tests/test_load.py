@@ -78,6 +78,28 @@ def test_bad_arguments_raise(arguments, error, message):
         isogc.load(TOYS["csidh"]).action(*arguments)
 
 
+def test_every_spelling_of_an_element_gives_the_same_result():
+    chain, (a, kernel_x, points_x) = isogc.load(TOYS["chain"]), random_instance(431, 3, 3, 1)
+    re, im = (part.to_bytes(2, "little") for part in a)
+    for spelling in (list(a), iter(a), re + im, bytearray(re + im), (re, a[1])):
+        assert chain(spelling, kernel_x, iter(points_x)) == oracle.chain(431, 3, 3, a, kernel_x, points_x)
+
+
+@pytest.mark.parametrize(
+    ("a", "error", "message"),
+    [
+        ((0, -1), isogc.CallError, "ENCODING"),
+        ((2**16, 0), isogc.CallError, "ENCODING"),
+        ((0, 0, 0), ValueError, "a: expected 2 items, not 3"),
+        (b"\0\0", ValueError, "a: expected 4 bytes, not 2"),
+        ((0, 0.0), TypeError, "a: "),
+    ],
+)
+def test_bad_pairs_raise(a, error, message):
+    with pytest.raises(error, match=message):
+        isogc.load(TOYS["chain"])(a, *random_instance(431, 3, 3, 1)[1:])
+
+
 def test_other_mistakes_raise():
     csidh = isogc.load(TOYS["csidh"])
     with pytest.raises(ValueError, match="2 for a and 1 for exponents"):
