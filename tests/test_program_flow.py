@@ -133,6 +133,13 @@ def test_the_tally_follows_public_integers():
     assert Tallies(made).of(ir.Call("main"))["product", 1] == 4 + 3 + 2 + 1
 
 
+def test_the_tally_follows_a_procedure_that_calls_itself():
+    depth = Var("depth")
+    deeper = ir.If(depth, (ir.Call("tree", (depth - 1,)),) * 2)
+    tree = Procedure("tree", "", ("depth",), (ir.apply(PRODUCT, X, X, X), deeper))
+    assert Tallies(Program((tree,), ())).of(ir.Call("tree", (5,))) == {("product", 1): 63}
+
+
 def test_two_procedures_may_not_share_a_name():
     twins = [Procedure("twin", "", (), (ir.Note(text),)) for text in "ab"]
     with pytest.raises(ValueError, match="one name"):

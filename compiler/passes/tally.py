@@ -51,17 +51,20 @@ class Tallies:
         return names
 
     def _procedure(self, name: str) -> Callable[[tuple[int, ...]], Counts]:
-        if name not in self._procedures:
+        """Its closures wait for the first call: a procedure may call itself, or have been pruned."""
+        kept: _Run | None = None
+
+        def call(arguments: tuple[int, ...]) -> Counts:
+            nonlocal kept
             procedure = self.program.procedure(name)
-            runs_once = not procedure.parameters and name not in self._stateful  # as the long ones do
-            kept = None if runs_once else self._body(procedure.body)
+            body = kept or self._body(procedure.body)
+            if arguments or name in self._stateful:  # the others run once, and may be long
+                kept = body
+            total: _Total = defaultdict(int)
+            body(dict(zip(procedure.parameters, arguments, strict=True)), total, 1)
+            return total
 
-            def call(arguments: tuple[int, ...]) -> Counts:
-                total: _Total = defaultdict(int)
-                body = kept or self._body(procedure.body)
-                body(dict(zip(procedure.parameters, arguments, strict=True)), total, 1)
-                return total
-
+        if name not in self._procedures:
             self._procedures[name] = call if name in self._stateful else cache(call)
         return self._procedures[name]
 
