@@ -33,6 +33,7 @@ FIELDS = {
     "255 bits, no 128-bit type": (2**255 - 19, 1, NARROW),
     "eight full words": (2**512 - 569, 1, ()),
     "p434, Fp2": (2**216 * 3**137 - 1, 2, ()),
+    "mostly zero words": (27 * 2**500 - 1, 1, ()),
     "uneven strips": (2**1279 - 1, 1, PORTABLE),
     "one halving, full": (2**2048 - 1557, 1, ()),
     "two halvings, padded": (2**4253 - 1, 1, ()),

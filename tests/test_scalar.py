@@ -14,10 +14,14 @@ CASES = {
     "toy": (11, 1, NATIVE),
     "a full word": (2**64 - 59, 1, PORTABLE),
     "eight full words": (2**512 - 569, 1, NATIVE),
+    "one spare bit": (2**255 - 19, 1, NATIVE),
     "zero words": (2**521 - 1, 1, NATIVE),
     "Karatsuba": (2**2048 - 1557, 1, NATIVE),
     "toy, Fp2": (419, 2, PORTABLE),
     "five spare bits, Fp2": (5 * 2**248 - 1, 2, NATIVE),
+    "two spare bits, Fp2": (65 * 2**376 - 1, 2, NATIVE),
+    "no spare bit, Fp2": (2**128 - 173, 2, NATIVE),
+    "a split leaf, Fp2": (2**372 * 3**239 - 1, 2, NATIVE),
     "Karatsuba, Fp2": (2**2203 - 1, 2, NATIVE),
 }
 
@@ -34,3 +38,8 @@ def test_every_statement_agrees_with_the_interpreter(p, parts, flags, tmp_path):
 def test_steps_in_fp_need_no_spare_word(bits, words):
     (layout,) = Scalar.candidates(2**bits - 3, Shape(1))
     assert layout.step_words == words
+
+
+@pytest.mark.parametrize(("p", "words"), [(2**128 - 173, 2), (65 * 2**376 - 1, 6), (5 * 2**248 - 1, 4)])
+def test_steps_in_fp2_need_no_spare_word(p, words):
+    assert target(Scalar, p, Shape(2), exercises).layout.step_words == words

@@ -78,7 +78,7 @@ def _element_tables(target: Target) -> Iterator[Table]:
 
 
 def _bias_tables(target: Target) -> list[Constant]:
-    multiples = {
-        operand.bias for steps in target.bounds.values() for step in steps for operand in step.operands
-    }
+    operands = [operand for steps in target.bounds.values() for step in steps for operand in step.operands]
+    lifts = {target.layout.lift(bound) for operand in operands for bound in operand.bounds}
+    multiples = lifts | {operand.bias for operand in operands}
     return [target.layout.bias_table(multiple) for multiple in sorted(multiples) if multiple]

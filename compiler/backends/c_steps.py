@@ -169,10 +169,11 @@ class _WordPrinter(StepPrinter):
         calls = []
         for slot in (slot for slot in (0, 1) if step.products[slot]):
             factors, square = [], slot in squared_slots(step) and step is not self.summed
-            for name, _, gather, _ in self.sides(step, bounds, square):
+            for name, _, gather, operand in self.sides(step, bounds, square):
                 first, *others = gather.picks(slot)
-                if others or first.sign < 0 or self.reads_spoilt(step, gather, slot):
-                    yield from self._sum(name, slot, gather)
+                bias = self.layout.lift(operand.bounds[slot])
+                if others or first.sign < 0 or bias or self.reads_spoilt(step, gather, slot):
+                    yield from self._sum(name, slot, gather, bias)
                     factors.append(self.slot(name, slot))
                 else:
                     factors.append(self.slot(first.row, first.slot))
@@ -185,15 +186,19 @@ class _WordPrinter(StepPrinter):
                 yield from self._sum(f"new_{name}", slot, gather)
         yield from (f"*{name} = new_{name};" for name in gathers)
 
-    def _sum(self, row: str, slot: int, gather: Gather) -> Iterator[str]:
-        target, total = self.slot(row, slot), "&be_zero"
+    def _sum(self, row: str, slot: int, gather: Gather, bias: int = 0) -> Iterator[str]:
+        """With a bias, the last operation is a subtraction, which adds that multiple of p too."""
+        target = self.slot(row, slot)
         picks = sorted(gather.picks(slot), key=lambda pick: -pick.sign)
-        if picks and picks[0].sign > 0:
-            first = picks.pop(0)
-            total = self.slot(first.row, first.slot)
-        if not picks:
+        terms = [(pick.sign, self.slot(pick.row, pick.slot)) for pick in picks]
+        if bias and terms[-1][0] > 0:
+            terms.append((-1, "&be_zero"))
+        total = terms.pop(0)[1] if terms and terms[0][0] > 0 else "&be_zero"
+        if not terms:
             yield f"{target[1:]} = {total[1:]};"
-        for pick in picks:
-            function = "be_add" if pick.sign > 0 else "be_subtract"
-            yield f"{function}({target}, {total}, {self.slot(pick.row, pick.slot)});"
+        for number, (sign, term) in enumerate(terms, 1):
+            if bias and number == len(terms):
+                yield f"be_subtract_up({target}, {total}, {term}, be_bias_{bias});"
+            else:
+                yield f"be_{'add' if sign > 0 else 'subtract'}({target}, {total}, {term});"
             total = target

@@ -174,6 +174,10 @@ class Layout(WorkingForm, ABC):
         """The multiple of p that a step needs to make this operand positive."""
         return 0
 
+    def lift(self, bound: Bound) -> int:
+        """The multiple of p that a kernel adds to one slot of an operand, before the step."""
+        return 0
+
     def form_constants(self, words: "Layout") -> Iterator[Constant]:
         """The sizes and scales that cells.h reads. `words` is the layout of plain elements."""
         p, count = self.p, self.coefficients

@@ -1,9 +1,10 @@
 /* Rows of 64-bit words. A row's two slots are separate elements. */
 #define BE_FUNCTION RT_FUNCTION
+#define BE_EACH_PART(k) RT_UNROLL for (int k = 0; k < RT_PARTS; k++)
 typedef struct { rt_element slot[2]; } be_row;
 static const rt_element be_zero;
 
-/* Products that are not yet reduced. Multiples of p keep the high half of each part within p. */
+/* Products that are not yet reduced. Multiples of p keep the high half of each part below p. */
 typedef struct { rt_word part[RT_PARTS][2 * RT_DIGITS]; } be_slot_sum;
 typedef struct { be_slot_sum slot[2]; } be_sum;
 

@@ -15,6 +15,16 @@ RT_INLINE rt_word rt_mask(rt_word bit) { return 0 - rt_hidden(bit); }
 
 RT_INLINE rt_word rt_zero_mask(rt_word x) { return rt_mask(((x | (0 - x)) >> 63) ^ 1); }
 
+/* x if the mask is set, and otherwise y. */
+RT_INLINE rt_word rt_choose(rt_word mask, rt_word x, rt_word y) {
+#if RT_ASSEMBLY
+  __asm__("testq %1, %1\ncmovnzq %2, %0" : "+r"(y) : "r"(mask), "rm"(x) : "cc");
+  return y;
+#else
+  return rt_hidden(y ^ ((x ^ y) & mask));
+#endif
+}
+
 /* Returns the low word of x * y + addend + *carry, and leaves the high word in *carry. */
 RT_INLINE rt_word rt_multiply_add(rt_word x, rt_word y, rt_word addend, rt_word *carry) {
 #ifdef __SIZEOF_INT128__
@@ -69,44 +79,70 @@ RT_INLINE rt_carry rt_carry_chain(rt_word carry, rt_word *r, const rt_word *a, c
   }
 
 #if RT_ASSEMBLY
-/* Each size of row is the one before it and one more product: low halves ride CF, and high halves OF. */
-#define RT_ADX_PRODUCT(k) "adox %[high], %[w" #k "]\nmulx 8 * " #k "(%[b]), %[low], %[high]\nadcx %[low], %[w" #k "]\n"
-#define RT_ADX_WORD(k) [w##k] "+&r"(w[k])
-#define RT_ADX_1(part, comma) part(0)
-#define RT_ADX_2(part, comma) RT_ADX_1(part, comma) comma() part(1)
-#define RT_ADX_3(part, comma) RT_ADX_2(part, comma) comma() part(2)
-#define RT_ADX_4(part, comma) RT_ADX_3(part, comma) comma() part(3)
-#define RT_ADX_5(part, comma) RT_ADX_4(part, comma) comma() part(4)
-#define RT_ADX_6(part, comma) RT_ADX_5(part, comma) comma() part(5)
-#define RT_ADX_7(part, comma) RT_ADX_6(part, comma) comma() part(6)
-#define RT_ADX_8(part, comma) RT_ADX_7(part, comma) comma() part(7)
-#define RT_COMMA() ,
-#define RT_NOTHING()
-#define RT_ADX_ROW(n)                                                                           \
-  case n:                                                                                       \
-    __asm__ volatile("xorl %k[low], %k[low]\n" RT_ADX_##n(RT_ADX_PRODUCT, RT_NOTHING)           \
-                     "movl $0, %k[low]\nadcx %[low], %[high]\nadox %[low], %[high]"             \
-                     : [low] "=&r"(low), [high] "+&r"(carry), RT_ADX_##n(RT_ADX_WORD, RT_COMMA) \
-                     : [b] "r"(b), "d"(x)                                                       \
-                     : "cc", "memory");                                                         \
+/* Each size of row is the one before it and one more product. Low halves ride CF. In a LATER row the window's old words
+ * ride OF one place down, onto the high halves, so that no word changes its register. */
+#define RT_ADX_FIRST(k, below) "mulx 8 * " #k "(%[b]), %[low], %[w" #k "]\nadcx %[low], %[" #below "]\n"
+#define RT_ADX_LATER(k, below) "adox %[w" #k "], %[" #below "]\n" RT_ADX_FIRST(k, below)
+#define RT_ADX_AGAIN(k, below) "mulx 8 * " #k "(%[b]), %[low], %[high]\nadcx %[low], %[" #below "]\nadox %[high], %[w" #k "]\n"
+#define RT_ADX_FIRST_END(k) "adcq $0, %[w" #k "]" :
+#define RT_ADX_LATER_END(k) "movl $0, %k[low]\nadox %[low], %[w" #k "]\nadcx %[low], %[w" #k "]" :
+#define RT_ADX_AGAIN_END(k) RT_ADX_FIRST_END(k) [high] "=&r"(high),
+#define RT_ADX_FIRST_WORD(k, below) , [w##k] "=&r"(w[k])
+#define RT_ADX_LATER_WORD(k, below) , [w##k] "+&r"(w[k])
+#define RT_ADX_AGAIN_WORD RT_ADX_LATER_WORD
+#define RT_ADX_0(part) part(0, lowest)
+#define RT_ADX_1(part) RT_ADX_0(part) part(1, w0)
+#define RT_ADX_2(part) RT_ADX_1(part) part(2, w1)
+#define RT_ADX_3(part) RT_ADX_2(part) part(3, w2)
+#define RT_ADX_4(part) RT_ADX_3(part) part(4, w3)
+#define RT_ADX_5(part) RT_ADX_4(part) part(5, w4)
+#define RT_ADX_6(part) RT_ADX_5(part) part(6, w5)
+#define RT_ADX_7(part) RT_ADX_6(part) part(7, w6)
+#define RT_ADX_ROW(row, top)                                                                      \
+  case top + 1:                                                                                   \
+    __asm__ volatile("xorl %k[low], %k[low]\n" RT_ADX_##top(RT_ADX_##row) RT_ADX_##row##_END(top) \
+                     [low] "=&r"(low), [lowest] "+&r"(lowest) RT_ADX_##top(RT_ADX_##row##_WORD)   \
+                     : [b] "r"(b), "d"(x)                                                         \
+                     : "cc", "memory");                                                           \
     break;
+#define RT_ADX_ROWS(row)                                                          \
+  switch (n) {                                                                    \
+    RT_ADX_ROW(row, 0) RT_ADX_ROW(row, 1) RT_ADX_ROW(row, 2) RT_ADX_ROW(row, 3)   \
+    RT_ADX_ROW(row, 4) RT_ADX_ROW(row, 5) RT_ADX_ROW(row, 6) RT_ADX_ROW(row, 7)   \
+  }
 #endif
 
 /* clang keeps a window in registers only if the loops over it have a literal count. */
 #define RT_IN_WINDOW(i, n) RT_UNROLL for (int i = 0; i < 8; i++) if (i < (n))
 
-/* Adds x * b[0..n) + carry to a window of n <= 8 words, the part of a long sum that is still changing.
- * Returns the lowest word, and moves the window up by one. `adx` needs RT_CPU_ADX. */
-RT_INLINE rt_word rt_slide(rt_word *w, rt_word x, const rt_word *b, int n, rt_word carry, int adx) {
-  if (RT_ASSEMBLY && adx) {
+/* Adds x * b[0..n) + lowest to a window of n <= 8 words, the part of a long sum that is still changing. Returns the
+ * lowest word, and moves the window up by one. The `first` row finds zeros there. `adx` needs RT_CPU_ADX. */
+RT_INLINE rt_word rt_slide(rt_word *w, RT_UNUSED int first, rt_word x, const rt_word *b, int n, rt_word lowest, RT_UNUSED int adx) {
 #if RT_ASSEMBLY
+  if (adx) {
     rt_word low;
-    switch (n) { RT_ADX_ROW(1) RT_ADX_ROW(2) RT_ADX_ROW(3) RT_ADX_ROW(4) RT_ADX_ROW(5) RT_ADX_ROW(6) RT_ADX_ROW(7) RT_ADX_ROW(8) }
-#endif
-  } else {
-    RT_IN_WINDOW(i, n) w[i] = rt_multiply_add(x, b[i], w[i], &carry);
+    if (first) RT_ADX_ROWS(FIRST) else RT_ADX_ROWS(LATER)
+    return lowest;
   }
-  const rt_word lowest = w[0];
+#endif
+  rt_word carry = lowest;
+  RT_IN_WINDOW(i, n) w[i] = rt_multiply_add(x, b[i], w[i], &carry);
+  lowest = w[0];
   RT_IN_WINDOW(i, n) w[i] = i + 1 < n ? w[(i + 1) % 8] : carry;
+  return lowest;
+}
+
+/* Adds x * b[0..n) to the word `lowest`, which it returns, and the n above it. The sum must fit them. */
+RT_INLINE rt_word rt_add_in_place(rt_word *w, rt_word x, const rt_word *b, int n, rt_word lowest, RT_UNUSED int adx) {
+#if RT_ASSEMBLY
+  if (adx) {
+    rt_word low, high;
+    RT_ADX_ROWS(AGAIN)
+    return lowest;
+  }
+#endif
+  rt_word carry = 0;
+  lowest = rt_multiply_add(x, b[0], lowest, &carry);
+  RT_IN_WINDOW(i, n) w[i] = i + 1 < n ? rt_multiply_add(x, b[i + 1], w[i], &carry) : w[i] + carry;
   return lowest;
 }
