@@ -27,7 +27,7 @@ BE_INLINE void be_set_limbs(be_row *r, int j, int64_t limb[2][2]) {
 /* Chunk number `chunk` of the integers (x, 1), not yet in the working form. */
 BE_FUNCTION void be_set_chunk(be_row *r, const rt_element *x, int chunk) {
   memset(r, 0, sizeof *r);
-  RT_ROLL for (int j = 0; j < BE_COEFFICIENT_LIMBS; j++) {
+  RT_ROWS for (int j = 0; j < BE_COEFFICIENT_LIMBS; j++) {
     const int position = chunk * BE_CHUNK_BITS + j * BE_RADIX, left = BE_CHUNK_BITS - j * BE_RADIX;
     if (left <= 0) break;
     const int count = left < BE_RADIX || j == BE_COEFFICIENT_LIMBS - 1 ? left : BE_RADIX;
@@ -52,7 +52,7 @@ BE_FUNCTION void be_fetch(be_row *r, const be_limb *first, const be_limb *second
 
 BE_FUNCTION void be_get_coefficient(rt_int *x, const be_row *a, int instance, int slot, int part, int coefficient) {
   int64_t limb[BE_COEFFICIENT_LIMBS];
-  RT_ROLL for (int j = 0; j < BE_COEFFICIENT_LIMBS; j++) {
+  RT_ROWS for (int j = 0; j < BE_COEFFICIENT_LIMBS; j++) {
     be_limb lane; /* x86 and the emulation both keep it at the start of its 8 bytes */
     memcpy(&lane, be_lane(a, instance, slot, part, coefficient * BE_COEFFICIENT_LIMBS + j), sizeof lane);
     limb[j] = lane;

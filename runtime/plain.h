@@ -95,6 +95,11 @@ RT_FUNCTION void rt_select(void *target, const void *source, size_t size, rt_wor
   }
 }
 
+/* Swaps between the host's order of bytes and little-endian. */
+RT_INLINE void rt_little_endian(rt_int *x) {
+  for (int i = 0; __BYTE_ORDER__ == __ORDER_BIG_ENDIAN__ && i < RT_WORDS; i++) x->word[i] = __builtin_bswap64(x->word[i]);
+}
+
 /* Returns whether all parts are below p. A part that is not becomes zero. */
 RT_FUNCTION rt_word rt_decode(rt_element *x, const uint8_t *bytes) {
   const rt_int p = rt_constant(rt_p);
@@ -102,7 +107,8 @@ RT_FUNCTION rt_word rt_decode(rt_element *x, const uint8_t *bytes) {
   for (rt_int *part = x->part; part < x->part + RT_PARTS; part++, bytes += RT_FP_BYTES) {
     rt_int difference;
     *part = rt_zero;
-    for (int i = 0; i < RT_FP_BYTES; i++) part->word[i / 8] |= (rt_word)bytes[i] << 8 * (i % 8);
+    memcpy(part, bytes, RT_FP_BYTES);
+    rt_little_endian(part);
     rt_subtract(&difference, part, &p);
     const rt_word below_p = rt_sign_mask(&difference) & ~rt_sign_mask(part);
     rt_and(part, part->word, below_p);
@@ -112,8 +118,11 @@ RT_FUNCTION rt_word rt_decode(rt_element *x, const uint8_t *bytes) {
 }
 
 RT_FUNCTION void rt_encode(uint8_t *bytes, const rt_element *x) {
-  for (const rt_int *part = x->part; part < x->part + RT_PARTS; part++, bytes += RT_FP_BYTES)
-    for (int i = 0; i < RT_FP_BYTES; i++) bytes[i] = (uint8_t)(part->word[i / 8] >> 8 * (i % 8));
+  for (int k = 0; k < RT_PARTS; k++) {
+    rt_int part = x->part[k];
+    rt_little_endian(&part);
+    memcpy(bytes + k * RT_FP_BYTES, &part, RT_FP_BYTES);
+  }
 }
 
 /* `count` < 64 bits of x >= 0, from a public position. */
@@ -124,16 +133,15 @@ RT_INLINE rt_word rt_bits(const rt_int *x, int position, int count) {
 }
 
 /* x = the sum of limb[i] * 2^(radix * i), which must fit. Limbs may be negative or wider than the radix. */
-RT_FUNCTION void rt_from_limbs(rt_int *x, const int64_t *limb, int count, int radix) {
+RT_INLINE void rt_from_limbs(rt_int *x, const int64_t *limb, int count, int radix) {
   int64_t carry = 0;
-  *x = rt_zero;
-  for (int i = 0, position = 0; position < 64 * RT_WORDS; i++, position += radix) {
-    RT_OPAQUE("+r", position); /* or clang divides to count the turns */
+  rt_word word = 0;
+  RT_ROWS for (int i = 0; i * radix < 64 * RT_WORDS; i++) {
     if (i < count) carry += limb[i];
     const rt_word digit = (rt_word)carry & (((rt_word)1 << radix) - 1);
-    const int at = position / 64, shift = position % 64;
-    x->word[at] |= digit << shift;
-    if (at + 1 < RT_WORDS) x->word[at + 1] |= digit >> 1 >> (63 - shift);
+    const int at = i * radix >> 6, shift = i * radix & 63;
+    word |= digit << shift;
+    if (shift + radix >= 64) x->word[at] = rt_hidden(word), word = digit >> 1 >> (63 - shift);
     carry >>= radix;
   }
 }

@@ -28,6 +28,7 @@ NARROW = (*PORTABLE, "-U__SIZEOF_INT128__")
 FIELDS = {
     "toy": (419, 1, ()),
     "toy, Fp2": (19, 2, ()),
+    "one full limb of the gcd": (2**58 - 27, 1, ()),
     "toy, no 128-bit type": (1019, 1, NARROW),
     "one full word": (2**64 - 59, 1, ()),
     "255 bits, no 128-bit type": (2**255 - 19, 1, NARROW),

@@ -150,7 +150,7 @@ class Layout(WorkingForm, ABC):
         vectors, bits = self.row_bytes // (8 * max(self.vector, 2)), self.p.bit_length()
         words, plain_parts = bits // 64 + 1, self.instances * self.shape.parts
         conversion = plain_parts * (40 * self.row_limbs + 5 * (self.coefficients + 1) * words**2 + 200)
-        gcd = self.instances * bits * (60 + 2 * words)
+        gcd = self.instances * bits * (46 + 3 * words // 2)
         step = 2 * self.step_cost(False, 1, 1) if self.slot_by_slot else self.step_cost(False, self.ways, 2)
         costs = {
             "Copy": 4 * vectors + 8 * self.units,
@@ -161,7 +161,7 @@ class Layout(WorkingForm, ABC):
             if self.coefficients == 1
             else conversion,
             "Square": conversion + gcd,
-            "Solve": 2 * conversion + gcd * 3 // 2,
+            "Solve": 2 * conversion + gcd * 5 // 4,
             "Draw": conversion + self.instances * 5 * bits,
         }
         return costs.get(statement, conversion)
