@@ -7,7 +7,7 @@ RT_INLINE void be_words_trim(rt_word *r, const rt_word *x, rt_carry top) {
   rt_carry borrow = 0;
   RT_SUBTRACT_WITH(borrow, less, x, rt_p, RT_DIGITS);
   const rt_word keep = rt_mask(borrow ^ top);
-  RT_UNROLL for (int i = 0; i < RT_DIGITS; i++) r[i] = rt_choose(keep, x[i], less[i]);
+  RT_UNROLL for (int i = 0; i < RT_DIGITS; i++) r[i] = rt_either(keep, x[i], less[i]);
 }
 
 /* r = x, plus p after a borrow. */

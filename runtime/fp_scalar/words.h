@@ -16,7 +16,7 @@ RT_INLINE rt_word rt_mask(rt_word bit) { return 0 - rt_hidden(bit); }
 RT_INLINE rt_word rt_zero_mask(rt_word x) { return rt_mask(((x | (0 - x)) >> 63) ^ 1); }
 
 /* x if the mask is set, and otherwise y. */
-RT_INLINE rt_word rt_choose(rt_word mask, rt_word x, rt_word y) {
+RT_INLINE rt_word rt_either(rt_word mask, rt_word x, rt_word y) {
 #if RT_ASSEMBLY
   __asm__("testq %1, %1\ncmovnzq %2, %0" : "+r"(y) : "r"(mask), "rm"(x) : "cc");
   return y;
