@@ -2,12 +2,13 @@
 
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
-from functools import reduce
+from functools import lru_cache, reduce
 from itertools import product as cartesian
 from typing import ClassVar, Protocol
 
 from ..formulas import fractions
 from ..ir import statements as ir
+from ..ir.kernel import Kernel
 from ..ir.packed import Gather, PackedKernel, Step
 from ..ir.program import Program, written_cells
 from ..ir.trace import trace
@@ -80,6 +81,7 @@ class Arithmetic(Protocol):
     def chunk(self) -> Bound: ...
     @property
     def constant(self) -> Bound: ...
+    def __hash__(self) -> int: ...
     def check_row(self, bound: Bound) -> None: ...
     def check_cell(self, bound: Bound) -> None: ...
     def carried(self, bound: Bound) -> Bound: ...
@@ -93,12 +95,13 @@ def bound_program(program: Program, arithmetic: Arithmetic) -> dict[str, tuple[S
     zero = (arithmetic.zero, arithmetic.zero)
     cells = {cell.name: zero for cell in program.cells()}
     imported = zero
-    calls: dict[PackedKernel, set[ir.Apply]] = {pack(kernel): set() for kernel in program.kernels()}
+    kernels = {kernel.name: kernel for kernel in program.kernels()}
+    calls: dict[str, list[ir.Apply]] = {name: [] for name in kernels}
     moves: dict[tuple[str, str], None] = {}  # to a cell from another, from a table, or from a plain element
     for statement in program.statements():
         match statement:
             case ir.Apply(kernel):
-                calls[pack(kernel)].add(statement)
+                calls[kernel.name].append(statement)
             case ir.Copy(to, source):
                 moves[to.name, source.name] = None
             case ir.Swap(one, other):
@@ -107,31 +110,42 @@ def bound_program(program: Program, arithmetic: Arithmetic) -> dict[str, tuple[S
                 origin = _TABLE if isinstance(statement, ir.Fetch) else _PLAIN
                 moves |= {(cell.name, origin): None for cell in written_cells(statement)}
 
-    latest: dict[str, tuple[list[RowBound], tuple[tuple[StepBounds, ...], list[RowBound]]]] = {}
+    flows = [
+        (kernels[name], _names(site.inputs for site in sites), _names(site.outputs for site in sites))
+        for name, sites in calls.items()
+    ]
     for _ in range(_MOST_ROUNDS):
         before = (imported, dict(cells))
-        given = [imported, (arithmetic.chunk,) * 2, (arithmetic.constant,) * 2]
-        absorbing, (absorbed,) = bound_kernel(pack(ABSORB), given, arithmetic)
+        given = imported, (arithmetic.chunk,) * 2, (arithmetic.constant,) * 2
+        absorbing, (absorbed,) = _bound_once(ABSORB, given, arithmetic)
         imported = _union([imported, absorbed])
         steps = {ABSORB.name: absorbing}
         sources = {**cells, _PLAIN: imported, _TABLE: (arithmetic.constant, arithmetic.constant)}
         for target, name in moves:
             cells[target] = _union([cells[target], sources[name]])
-        for packed, sites in calls.items():
-            columns = zip(*(site.inputs for site in sites), strict=True)
-            inputs = [_union(cells[cell.name] for cell in column) for column in columns]
-            name = packed.kernel.name
-            if name not in latest or latest[name][0] != inputs:
-                latest[name] = inputs, bound_kernel(packed, inputs, arithmetic)
-            steps[name], outputs = latest[name][1]
-            for site in sites:
-                for cell, output in zip(site.outputs, outputs, strict=True):
-                    cells[cell.name] = _union([cells[cell.name], output])
-        for first, second in cells.values():
+        for kernel, read, written in flows:
+            inputs = tuple(_union(cells[name] for name in names) for names in read)
+            steps[kernel.name], outputs = _bound_once(kernel, inputs, arithmetic)
+            for names, output in zip(written, outputs, strict=True):
+                for name in names:
+                    cells[name] = _union([cells[name], output])
+        for first, second in set(cells.values()):
             arithmetic.check_cell(first | second)
         if before == (imported, cells):
             return steps
     raise Overflow
+
+
+def _names(sites: Iterable[Sequence[ir.Cell]]) -> list[set[str]]:
+    """Of the cells in each place of a kernel's calls."""
+    return [{cell.name for cell in column} for column in zip(*sites, strict=True)]
+
+
+@lru_cache(maxsize=1024)  # rounds repeat most inputs, and so do the sketches of one program
+def _bound_once(
+    kernel: Kernel, inputs: tuple[RowBound, ...], arithmetic: Arithmetic
+) -> tuple[tuple[StepBounds, ...], list[RowBound]]:
+    return bound_kernel(pack(kernel), inputs, arithmetic)
 
 
 def bound_kernel(
@@ -195,4 +209,4 @@ def _gathered(gather: Gather, rows: Mapping[str, RowBound], arithmetic: Arithmet
 
 
 def _union(rows: Iterable[RowBound]) -> RowBound:
-    return reduce(lambda a, b: (a[0] | b[0], a[1] | b[1]), rows)
+    return reduce(lambda a, b: a if a == b else (a[0] | b[0], a[1] | b[1]), rows)

@@ -2,14 +2,14 @@
 
 from functools import cache
 from itertools import count
-from math import gcd
+from math import gcd, prod
 from random import Random
 
-from sympy import isprime, primorial
+from sympy import isprime, primerange
 
 from isogc.frontend import load_specs, parse_specs
 
-_SMALL_PRIMES = primorial(2000)
+_SMALL_PRIMES = prod(primerange(17390))  # the first 2000; sympy's primorial takes two seconds
 
 
 def chain_spec(p, ell, e, points=0, vector=8, field="fp2"):
