@@ -62,11 +62,14 @@ class Avx2(Avx2Sizes):
         self._check_half_lanes(bound)
 
     def _check_half_lanes(self, bound: Bound, summed: int = 1) -> None:
-        """Of sums of so many limbs. In the integer form, at most one of them is a top limb."""
+        """Of sums of so many limbs, with at most one top limb from each coefficient."""
         limb = max(-bound.low, bound.high + 1)
-        top = max(self.top_limb(bound) + 1, limb)
-        if (summed - 1) * (limb if self.coefficients == 1 else top) + top > _INT32:
+        limbs = sorted((max(top + 1, limb) for top in self._top_limbs(bound)), reverse=True)
+        if sum(limbs[:summed]) + max(summed - len(limbs), 0) * limb > _INT32:
             raise Overflow
+
+    def _top_limbs(self, bound: Bound) -> list[int]:
+        return [self.top_limb(Bound((value,), bound.low, bound.high)) for value in bound.values]
 
     def product(self, left: Operand, right: Operand | None, slot: int) -> Bound:
         return self._result(left.bounds[slot], right.bounds[slot] if right else None, 1)
@@ -102,11 +105,18 @@ class Avx2(Avx2Sizes):
 
     def _room(self, a: Bound, b: Bound) -> int:
         """How many such products a column holds. One in Fp2 counts twice, whatever sums compute it."""
-        top_a, top_b, lower = self.top_limb(a), self.top_limb(b), self.limbs - 1
-        both_lower, with_tops = a.limb * b.limb, a.limb * top_b + top_a * b.limb
-        column = max(lower * both_lower, (lower - 1) * both_lower + with_tops if lower else 0, top_a * top_b)
-        weight = max(sum(factor for factor, _, _ in terms) for terms in self.modulus.convolution)
-        return self._free_column // (self.shape.parts * weight * column)
+        tops_a, tops_b, lower = self._top_limbs(a), self._top_limbs(b), self.limbs - 1
+        both_lower = a.limb * b.limb
+
+        def column(top_a: int, top_b: int) -> int:
+            with_tops = (lower - 1) * both_lower + a.limb * top_b + top_a * b.limb if lower else 0
+            return max(lower * both_lower, with_tops, top_a * top_b)
+
+        largest = max(
+            sum(factor * column(tops_a[i], tops_b[j]) for factor, i, j in terms)
+            for terms in self.modulus.convolution
+        )
+        return self._free_column // (self.shape.parts * largest)
 
     @cached_property
     def _free_column(self) -> int:
