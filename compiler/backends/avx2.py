@@ -87,6 +87,8 @@ class Avx2(Avx2Sizes):
     def _result(self, a: Bound, b: Bound | None, terms: int) -> Bound:
         if self.shape.parts == 1:
             factors: tuple[Bound, ...] = (a, b or a)
+        elif b and self.paired:
+            factors = (a + -a, b + b, b + -b)
         elif b and not self.shape.batched:
             factors = (a, -a, b)
         else:
@@ -139,6 +141,7 @@ class Avx2(Avx2Sizes):
         yield Define("BE_BLOCKS", self.blocks)
         yield Define("BE_LEAF_LIMBS", self.leaf_limbs)
         yield Define("BE_HALVINGS", self.halvings)
+        yield Define("BE_PAIRS_LEAVES", int(self.paired))
         unrolled = self.multiplies(False, 1, 2) <= _MOST_UNROLLED_STEP
         yield Define("BE_UNROLLED", int(unrolled), "each step is one run of code, with no loop")
         low_limbs = self.strips.p_limbs[: 1 + self.by_strips]  # in a polynomial form the second may not fit

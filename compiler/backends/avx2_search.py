@@ -25,6 +25,8 @@ def candidates(backend: type[Avx2Sizes], p: int, shape: Shape) -> Iterator[Avx2S
     for modulus in (Modulus((p + 1,)), *polynomial_moduli(p, _COEFFICIENTS)):
         kept: list[tuple[int, ...]] = []
         layouts = [layout for radix in _RADIXES for layout in _layouts(backend, modulus, radix, shape)]
+        if shape == Shape(2):
+            layouts += [replace(layout, paired=True) for layout in layouts if layout.can_pair]
         for layout in sorted(layouts, key=lambda layout: (_cost(layout), _tightness(layout))):
             tightness = _tightness(layout)
             if not any(all(map(le, other, tightness)) for other in kept) and _can_multiply(layout):
@@ -66,7 +68,8 @@ def _tightness(layout: Avx2Sizes) -> tuple[int, ...]:
     """In a column, in a leaf's limb, in the top limb, below R, and in what a reduction leaves."""
     bits, radix = max(layout.modulus.bases).bit_length(), layout.radix
     top = max(bits - radix * (layout.limbs - 1), radix - 6)
-    return radix, layout.growth << radix, top, max(bits - radix * layout.digits, -_AMPLE_BITS), layout.slack
+    summed = layout.growth << radix + layout.paired
+    return radix, summed, top, max(bits - radix * layout.digits, -_AMPLE_BITS), layout.slack
 
 
 def _can_multiply(layout: Avx2Sizes) -> bool:

@@ -7,6 +7,7 @@ from .avx2_strips import Strips
 from .layout import Layout
 
 _REGISTER_LEAF = 7  # both factors of a leaf this long stay in registers
+_PAIRED_LEAF = 6  # shorter leaves gain less from pairing than their operands cost
 
 
 @dataclass(frozen=True)
@@ -15,6 +16,7 @@ class Avx2Sizes(Layout):
 
     halvings: int = 0
     by_strips: bool = False
+    paired: bool = False  # whether two leaves of a product in Fp2 share one of their two passes
 
     @cached_property
     def strips(self) -> Strips:
@@ -62,13 +64,27 @@ class Avx2Sizes(Layout):
         """1 if results are less tightly centred than they could be."""
         return int(self._cuts_carries or (self.by_strips and self.strips.scales_last_pair))
 
+    @property
+    def _short_leaves(self) -> int:
+        return self.splitting.leaves * int(3**self.halvings)
+
+    @property
+    def can_pair(self) -> bool:
+        return self._short_leaves > 1 and self._short_limbs >= _PAIRED_LEAF
+
+    @property
+    def _pairs(self) -> int:
+        """Of short leaves. Where a leaf is halved, the middle product has no partner."""
+        return self.paired * self._short_leaves // (3 if self.halvings else 2)
+
     def _passes(self, square: bool) -> int:
-        return 1 if self.shape.parts == 1 else 1 + self.shape.batched + (not square)
+        each = 1 if self.shape.parts == 1 else 1 + self.shape.batched + (not square)
+        return each * self._short_leaves - (not square) * self._pairs
 
     def _leaf_products(self, square: bool) -> int:
         short = self._short_limbs
         products = short * (short + 1) // 2 if square and self.shape.parts == 1 else short**2
-        return self.splitting.leaves * int(3**self.halvings) * self._passes(square) * products
+        return self._passes(square) * products
 
     def multiplies(self, square: bool, ways: int, slots: int) -> int:
         return self._leaf_products(square) + self._pieces * self.reduction_products
@@ -82,11 +98,13 @@ class Avx2Sizes(Layout):
     def _leaves_cost(self, square: bool) -> int:
         """With the making of the factors."""
         leaves, short, factors = self.splitting.leaves, self._short_limbs, 2 - square
-        passes = leaves * int(3**self.halvings) * self._passes(square)
+        passes = self._passes(square)
         spills = 4 * max(short - _REGISTER_LEAF, 0) * short * passes // 3
         if self.shape.parts == 1:
             spills = 2 * short * passes if square else spills // 2
         mixing = short * passes * (self._pieces - 1) * (3 if square else 2)
+        if self.paired and not square:
+            mixing = 5 * short * (self._short_leaves - self._pairs) + self.row_limbs
         halves = (int(3**self.halvings) - (1 << self.halvings)) * short * leaves
         spreading = factors * self.leaf_limbs * (2 * leaves - self.blocks)
         halving = halves * (4 * factors + 12 * self._pieces)

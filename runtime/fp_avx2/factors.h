@@ -24,26 +24,28 @@ typedef struct { be_vec leaf[BE_LEAVES][BE_LEAF_LIMBS]; } be_factor;
 
 /* In a batch every form is re, and above it im. */
 enum be_form {
-  BE_LEFT,  /* (re, re), and above them (-im, im) */
-  BE_RIGHT, /* (re, im), and above them (im, re) */
+  BE_LEFT,  /* (re, re), and above them (-im, im); for paired leaves just (re, im) */
+  BE_RIGHT, /* (re, im), and above them (im, re); for paired leaves (re - im, re + im), and im above the second */
   BE_SQUARE /* (re + im, 2 re), and above them (re - im, im) */
 };
 
+/* The 32-bit words of each slot in the `order` of vpshufd, times these signs. */
+#define BE_SIGNED(x, order, ...) _mm256_sign_epi32(_mm256_shuffle_epi32(x, order), _mm256_setr_epi32(__VA_ARGS__, __VA_ARGS__))
+
 BE_INLINE be_vec be_lay(const be_vec *pieces, enum be_form form) {
-  const be_vec x = pieces[0], flip_second = _mm256_setr_epi32(1, -1, 1, 1, 1, -1, 1, 1);
-  const be_vec square_signs = _mm256_setr_epi32(1, -1, 1, 0, 1, -1, 1, 0);
+  const be_vec x = pieces[0];
   if (RT_PARTS == 1) return x;
   if (BE_BATCHED) return _mm256_blend_epi32(x, _mm256_shuffle_epi32(pieces[BE_PIECES - 1], 0xa0), 0xaa);
-  if (form == BE_LEFT) return _mm256_sign_epi32(_mm256_shuffle_epi32(x, 0x88), flip_second);
-  if (form == BE_RIGHT) return _mm256_shuffle_epi32(x, 0x28);
-  return _mm256_add_epi32(_mm256_shuffle_epi32(x, 0x80), _mm256_sign_epi32(_mm256_shuffle_epi32(x, 0x0a), square_signs));
+  if (form == BE_LEFT) return BE_PAIRS_LEAVES ? x : BE_SIGNED(x, 0x88, 1, -1, 1, 1);
+  if (form == BE_RIGHT && !BE_PAIRS_LEAVES) return _mm256_shuffle_epi32(x, 0x28);
+  return _mm256_add_epi32(_mm256_shuffle_epi32(x, 0x80), form == BE_RIGHT ? BE_SIGNED(x, 0xaa, -1, 0, 1, 0) : BE_SIGNED(x, 0x0a, 1, -1, 1, 0));
 }
 
 /* Stores limb `at` of each leaf, given those of the blocks. */
 BE_INLINE void be_spread(be_factor *f, int at, be_vec *x, int from) {
   RT_UNROLL for (int l = 0; l < BE_LEAVES; l++) {
     if (l >= BE_BLOCKS) x[l] = _mm256_add_epi32(x[be_halves[l][0]], x[be_halves[l][1]]);
-    if (RT_PARTS == 1) BE_PIN(x[l]); /* or gcc copies with slow string instructions */
+    if (RT_PARTS == 1 || BE_PAIRS_LEAVES) BE_PIN(x[l]); /* or gcc copies with slow string instructions */
     if (l >= from) f->leaf[l][at] = x[l];
   }
 }

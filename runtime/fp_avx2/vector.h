@@ -43,6 +43,12 @@ BE_INLINE be_vec be_lane_order(rt_word sources) {
 /* The high half of each lane, as a limb. */
 #define be_upper(x) _mm256_castps_si256(_mm256_movehdup_ps(_mm256_castsi256_ps(x)))
 
+/* In each slot, two 32-bit words of x and two of y, in the `order` of vshufps. */
+#define be_words(x, y, order) _mm256_castps_si256(_mm256_shuffle_ps(_mm256_castsi256_ps(x), _mm256_castsi256_ps(y), order))
+
+/* Loads the first lane of each slot into both, which takes no more than a load. */
+#define be_first_lanes(address) _mm256_castpd_si256(_mm256_movedup_pd(_mm256_loadu_pd((const double *)(const void *)(address))))
+
 /* From a bit for each lane. */
 BE_INLINE be_vec be_lane_mask(rt_word lanes) {
   return be_sub(be_splat(0), _mm256_srlv_epi64(be_splat((int64_t)lanes), be_lanes(0, 1, 2, 3)) & be_splat(1));
