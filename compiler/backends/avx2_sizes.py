@@ -123,7 +123,7 @@ class Avx2Sizes(Layout):
         carries = self.coefficients * (4 * self.digits + 5 * self.limbs) + 4 * self.row_limbs
         if self.by_strips:
             return self._collection_cost + self.strips.cost + carries + 100
-        latency = 8 * (self.digits * (1 if self.zero_limbs else 3) + self.limbs)
+        latency = 8 * (self.digits * (1 if self.zero_limbs else 3) + self.limbs) >> self._cuts_carries
         return self._collection_cost + 2 * self.reduction_products + carries + latency
 
     def step_cost(self, square: bool, ways: int, slots: int) -> int:
