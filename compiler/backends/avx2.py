@@ -144,9 +144,12 @@ class Avx2(Avx2Sizes):
         yield Define("BE_PAIRS_LEAVES", int(self.paired))
         unrolled = self.multiplies(False, 1, 2) <= _MOST_UNROLLED_STEP
         yield Define("BE_UNROLLED", int(unrolled), "each step is one run of code, with no loop")
-        low_limbs = self.strips.p_limbs[: 1 + self.by_strips]  # in a polynomial form the second may not fit
-        masks = [(1 << self.radix) - 1, 1 << self.radix - 1, self.negated_inverse, *low_limbs]
-        yield Table("be_masks", "int64_t", masks, "a digit, half of one, -1 / p, and p's low limbs", lanes=4)
+        half = 1 << self.radix - 1
+        masks = [2 * half - 1, half, self.negated_inverse, self.strips.p_limbs[0]]
+        if self.by_strips:
+            masks += [self.strips.p_limbs[1], self.strips.lift, self.strips.lift + half]
+        meaning = "a digit, half of one, -1 / p, p's low limbs, and for strips a column's lift, plain and centring"
+        yield Table("be_masks", "int64_t", masks, meaning, lanes=4)
         if self.by_strips:
             yield from self.strips.constants()
             return

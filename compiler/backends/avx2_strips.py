@@ -96,13 +96,17 @@ class Strips:
         """How much further than p / 2 the multiple can take a centred result."""
         return (abs(self.multiple) * self.p >> 2 * self.radix + 1) + 1 if self.scales_last_pair else 0
 
+    @property
+    def lift(self) -> int:
+        """With the carry from the column below, it adds 2^63 to a column."""
+        return (1 << 63) - (1 << 63 - self.radix)
+
     def constants(self) -> Iterator[Constant]:
         yield Define("BE_LAG", self.lag)
         yield Define("BE_TILES", self.tiles)
         yield Define("BE_STRIP_PAIRS", self.pairs)
         yield Define("BE_SCALES_LAST_PAIR", int(self.scales_last_pair))
         yield Define("BE_TILE_LOOP", "RT_UNROLL" if self.tiles <= _MOST_UNROLLED_TILES else "RT_ROLL")
-        lift = (1 << 63) - (1 << 63 - self.radix)
-        yield Table("be_offset", "uint64_t", [lift] * (self.digits + self.limbs), lanes=4)
+        yield Table("be_offset", "uint64_t", [self.lift] * (self.digits + self.limbs), lanes=4)
         yield Table("be_tiles", "int64_t", self.tables[0], lanes=4)
         yield Table("be_last_tiles", "int64_t", self.tables[1], lanes=4)

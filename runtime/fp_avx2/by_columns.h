@@ -10,11 +10,11 @@
 #define BE_HELD_LIMBS (BE_BASE_LIMBS < BE_SPARE_REGISTERS ? BE_BASE_LIMBS : BE_SPARE_REGISTERS)
 
 /* r = (offset + the leaves' product) / 2^(BE_RADIX * BE_DIGITS), in limbs that the offset centres. */
-BE_STAGE void be_reduce(be_vec *r, const be_leaves *t, int piece, const be_vec *offset) {
+BE_STAGE void be_reduce(be_vec *r, be_leaves *t, int piece, const be_vec *offset) {
   const be_vec *base = be_constants(be_base), *table = be_constants(be_masks);
-  be_vec overlapped[BE_COLUMNS], digits[BE_COEFFICIENTS * BE_DIGITS], carry[BE_COEFFICIENTS], late[BE_COEFFICIENTS];
+  be_vec digits[BE_COEFFICIENTS * BE_DIGITS], carry[BE_COEFFICIENTS], late[BE_COEFFICIENTS];
   be_vec *digit = digits, masks[4] = {table[0], table[1], table[2], table[3]}, held[BE_BASE_LIMBS];
-  if (BE_POSITIONAL_LEAVES) be_add_columns(overlapped, offset, 1, t, piece);
+  be_recombine(t, piece);
   if (BE_BASE_LIMBS > 1) RT_OPAQUE("+r", digit);
   BE_PIN(masks[0]);
   RT_UNROLL for (int k = 0; k < BE_HELD_LIMBS; k++) {
@@ -22,13 +22,9 @@ BE_STAGE void be_reduce(be_vec *r, const be_leaves *t, int piece, const be_vec *
     BE_PIN(held[k]);
   }
   RT_UNROLL for (int j = 0; j < BE_COLUMNS; j++) {
-    be_vec sums[BE_COLLECTED];
-    if (!BE_POSITIONAL_LEAVES && j < 2 * BE_M - 1) be_collect_column(sums, t, piece, j);
-    RT_UNROLL for (int i = 0; i < BE_COEFFICIENTS; i++) {
-      if (BE_POSITIONAL_LEAVES) sums[i] = overlapped[j];
-      else sums[i] = j < 2 * BE_M - 1 ? be_add(sums[i], offset[i * BE_COLUMNS + j]) : offset[i * BE_COLUMNS + j];
-      BE_PIN(sums[i]);
-    }
+    be_vec sums[BE_COEFFICIENTS];
+    be_product_column(sums, offset, t, piece, j);
+    RT_UNROLL for (int i = 0; i < BE_COEFFICIENTS; i++) BE_PIN(sums[i]);
     RT_UNROLL for (int k = BE_BASE_LIMBS - 1; k >= 0; k--) {
       const int d = j - BE_ZERO_LIMBS - k;
       if (d < 0 || d >= j || d >= BE_DIGITS) continue;

@@ -15,8 +15,9 @@ typedef struct {
 
 /* Pair k of the columns, with the strip's share. `inner` promises that every pair of digits has a whole tile there. */
 BE_INLINE void be_tile_columns(be_vec *column, const be_strip *s, int k, int pairs, int last, int inner) {
-  be_vec shared = last && (inner || k >= pairs) ? s->masks[1] : _mm256_setzero_si256(); /* to centre the result */
-  column[0] = s->t[2 * k], column[1] = s->t[2 * k + 1];
+  /* A column is lifted as it is finished, and centred too if it goes to the result. */
+  be_vec shared = !inner && k < pairs ? s->masks[5] : last ? s->masks[6] : _mm256_setzero_si256();
+  column[0] = s->t[BE_PIECES * 2 * k], column[1] = s->t[BE_PIECES * (2 * k + 1)];
   BE_EACH_PAIR(i) {
     const int with_p = last && BE_SCALES_LAST_PAIR && i == pairs - 1, m = k - BE_LAG - i, whole = BE_TILES - with_p;
     if (i >= pairs || !(inner || (m >= !with_p && m <= whole))) continue;
@@ -41,7 +42,7 @@ BE_INLINE void be_strip_columns(be_strip *s, int k, int pairs, int last, int inn
   be_tile_columns(column, s, k, pairs, last, inner);
   RT_UNROLL for (int c = 0; c < 2; c++) {
     const int j = 2 * (k - pairs) + c;
-    if (!last) s->t[2 * k + c] = column[c];
+    if (!last) s->t[BE_PIECES * (2 * k + c)] = column[c];
     if (!last || j >= BE_M) continue;
     s->carry = be_add(s->carry, column[c]);
     s->r[j] = j < BE_M - 1 ? be_sub(be_take_digit(&s->carry, s->masks), s->masks[1]) : be_sub(s->carry, s->masks[1] | be_splat(INT64_MIN));
@@ -76,19 +77,17 @@ BE_INLINE void be_run_strip(be_strip *s, int pairs, int last) {
 }
 
 /* r = (offset + the leaves' product) / 2^(BE_RADIX * BE_DIGITS), in centred limbs. */
-BE_FUNCTION void be_reduce(be_vec *r, const be_leaves *t, int piece, const be_vec *offset) {
+BE_FUNCTION void be_reduce(be_vec *r, be_leaves *t, int piece, const be_vec *offset) {
   const int first = BE_PAIRS - (BE_STRIPS - 1) * BE_STRIP_PAIRS;
-  be_vec columns[BE_COLUMNS + 6]; /* the last tiles may reach past the top, where they add nothing */
   be_strip s;
-  s.t = columns, s.r = r, s.carry = be_splat(INT64_C(1) << (63 - BE_RADIX));
+  s.t = (be_vec *)(void *)t + piece, s.r = r, s.carry = be_splat(INT64_C(1) << (63 - BE_RADIX));
   s.tiles = be_constants(be_tiles), s.last_tiles = be_constants(be_last_tiles), s.masks = be_constants(be_masks);
-  RT_OPAQUE("+r", s.t);
-  const be_vec lift = offset[0]; /* every column of be_offset is the same, so one load will do */
-  if (offset == (const void *)be_offset) be_add_columns(s.t, &lift, 0, t, piece);
-  else be_add_columns(s.t, offset, 1, t, piece);
-  RT_UNROLL for (int j = 0; j < 6; j++) s.t[BE_COLUMNS + j] = lift;
+  be_recombine(t, piece);
+  RT_UNROLL for (int j = BE_PRODUCT_COLUMNS; j < BE_COLUMNS; j++) t->column[j][piece] = _mm256_setzero_si256();
+  if (offset != (const void *)be_offset) /* a sum's earlier terms, which are lifted */
+    RT_ROLL for (int j = 0; j < BE_COLUMNS; j++) t->column[j][piece] = be_add(t->column[j][piece], be_sub(offset[j], s.masks[5]));
   RT_FENCE();
-  if (BE_STRIPS > 1 && first < BE_STRIP_PAIRS) be_run_strip(&s, first, 0), s.t += 2 * first;
-  RT_ROLL for (int k = first < BE_STRIP_PAIRS; k < BE_STRIPS - 1; k++) be_run_strip(&s, BE_STRIP_PAIRS, 0), s.t += 2 * BE_STRIP_PAIRS;
+  if (BE_STRIPS > 1 && first < BE_STRIP_PAIRS) be_run_strip(&s, first, 0), s.t += BE_PIECES * 2 * first;
+  RT_ROLL for (int k = first < BE_STRIP_PAIRS; k < BE_STRIPS - 1; k++) be_run_strip(&s, BE_STRIP_PAIRS, 0), s.t += BE_PIECES * 2 * BE_STRIP_PAIRS;
   be_run_strip(&s, BE_STRIPS > 1 ? BE_STRIP_PAIRS : first, 1);
 }

@@ -4,8 +4,15 @@
 #define BE_LEAF_COLUMNS (2 * BE_LEAF_LIMBS)
 #define BE_POSITIONAL_LEAVES (BE_COEFFICIENTS == 1 && BE_LEAVES > 1)
 
+/* A reduction's columns for each coefficient. Those past a product's own are zero. */
+#define BE_COLUMNS (BE_DIGITS + BE_M)
+#define BE_PRODUCT_COLUMNS (2 * BE_M - 1)
+
 /* Column j of piece k is at BE_PIECES * j + k. */
-typedef struct { be_vec leaf[BE_LEAVES][BE_PIECES * BE_LEAF_COLUMNS]; } be_leaves;
+typedef union {
+  be_vec leaf[BE_LEAVES][BE_PIECES * BE_LEAF_COLUMNS];
+  be_vec column[BE_COLUMNS + 6][BE_PIECES]; /* of one coefficient, once recombined; the last tiles may reach past the top */
+} be_leaves;
 
 /* What a pass takes from the two halves of each lane. The last two give a lane to this leaf and one to the next. */
 enum be_halves_as { BE_LOWER, BE_UPPER, BE_PLUS, BE_MINUS, BE_TWICE_LOWER, BE_RE_MINUS_IM_OF_PAIR, BE_IM_OF_PAIR };
@@ -175,24 +182,22 @@ BE_INLINE void be_collect_column(be_vec *columns, const be_leaves *t, int piece,
   RT_UNROLL for (int i = 0; i < BE_COLLECTED; i++) columns[i] = v[be_collected[i]];
 }
 
-/* A reduction's columns for each coefficient. Those past a product's own are zero. */
-#define BE_COLUMNS (BE_DIGITS + BE_M)
-
-/* columns = start + the leaves' product. Either has BE_COLUMNS for each coefficient, and they may be the same.
- * With a `step` of 0, start[0] stands for all of its columns. */
-BE_INLINE void be_add_columns(be_vec *columns, const be_vec *start, int step, const be_leaves *t, int piece) {
-  BE_LEAF_LOOP for (int j = 0; j < (BE_POSITIONAL_LEAVES ? BE_LEAF_LIMBS : 2 * BE_M - 1); j++) {
+/* Turns the leaves of one coefficient into its columns. The lowest and the highest block are in place already. */
+BE_INLINE void be_recombine(be_leaves *t, int piece) {
+  BE_LEAF_LOOP for (int j = 0; j < BE_POSITIONAL_LEAVES * BE_LEAF_LIMBS; j++) {
     be_vec collected[BE_COLLECTED];
     be_collect_column(collected, t, piece, j);
-    RT_UNROLL for (int i = 0; i < BE_COLLECTED; i++) {
-      const int first = i * (BE_POSITIONAL_LEAVES ? BE_LEAF_LIMBS : BE_COLUMNS);
-      if (!BE_POSITIONAL_LEAVES || first + BE_LEAF_LIMBS <= BE_COLUMNS || first + j < BE_COLUMNS)
-        columns[first + j] = be_add(collected[i], start[step * (first + j)]);
-    }
+    RT_UNROLL for (int i = 1; i < BE_COLLECTED - 1; i++) t->leaf[i / 2][BE_PIECES * (i % 2 * BE_LEAF_LIMBS + j) + piece] = collected[i];
   }
-  for (int i = 0; i < BE_COEFFICIENTS; i++)
-    for (int j = BE_POSITIONAL_LEAVES ? BE_BLOCKS * BE_LEAF_COLUMNS : 2 * BE_M - 1; j < BE_COLUMNS; j++)
-      columns[i * BE_COLUMNS + j] = start[step * (i * BE_COLUMNS + j)];
+}
+
+/* sums = column j of each coefficient, after be_recombine, plus that of `start`. */
+BE_INLINE void be_product_column(be_vec *sums, const be_vec *start, const be_leaves *t, int piece, int j) {
+  be_vec collected[BE_COLLECTED];
+  if (BE_COEFFICIENTS == 1) collected[0] = t->column[j][piece];
+  else if (j < BE_PRODUCT_COLUMNS) be_collect_column(collected, t, piece, j);
+  RT_UNROLL for (int i = 0; i < BE_COEFFICIENTS; i++)
+    sums[i] = j < BE_PRODUCT_COLUMNS ? be_add(collected[i], start[i * BE_COLUMNS + j]) : start[i * BE_COLUMNS + j];
 }
 
 /* Takes the low digit out of a finished column, which becomes the carry.

@@ -1,6 +1,6 @@
 /* Field steps, and sums of products with one reduction. A result may be the row that a factor was made from. */
 
-BE_INLINE void be_reduce_pieces(be_slot *r, const be_leaves *t) {
+BE_INLINE void be_reduce_pieces(be_slot *r, be_leaves *t) {
   RT_ROLL for (int k = 0; k < BE_PIECES; k++) be_reduce(r->limb + k * BE_LIMBS, t, k, be_constants(be_offset));
 }
 
@@ -45,7 +45,13 @@ BE_FUNCTION void be_carry_sum(be_slot_sum *sum) {
   const be_vec carried_bit = _mm256_srli_epi64(top_bit, BE_RADIX), lift = be_sub(top_bit, carried_bit);
   RT_ROLL for (int piece = 0; piece < BE_PIECES; piece++) {
     be_vec *column = sum->carried[piece];
-    be_add_columns(column, be_earlier_terms(sum, piece), 1, &sum->latest, piece);
+    const be_vec *earlier = be_earlier_terms(sum, piece);
+    be_recombine(&sum->latest, piece);
+    _Pragma("GCC unroll 4") for (int j = 0; j < BE_COLUMNS; j++) {
+      be_vec sums[BE_COEFFICIENTS];
+      be_product_column(sums, earlier, &sum->latest, piece, j);
+      RT_UNROLL for (int i = 0; i < BE_COEFFICIENTS; i++) column[i * BE_COLUMNS + j] = sums[i];
+    }
     RT_ROLL for (int i = 0; i < BE_COEFFICIENTS; i++, column += BE_COLUMNS) {
       be_vec carry = carried_bit;
       RT_ROLL for (int j = 0; j < BE_COLUMNS - 1; j++) {
