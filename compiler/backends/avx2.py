@@ -148,7 +148,9 @@ class Avx2(Avx2Sizes):
         masks = [2 * half - 1, half, self.negated_inverse, self.strips.p_limbs[0]]
         if self.by_strips:
             masks += [self.strips.p_limbs[1], self.strips.lift, self.strips.lift + half]
-        meaning = "a digit, half of one, -1 / p, p's low limbs, and for strips a column's lift, plain and centring"
+        meaning = (
+            "a digit, half of one, -1 / p, p's low limbs, and for strips a column's lift, plain and centring"
+        )
         yield Table("be_masks", "int64_t", masks, meaning, lanes=4)
         if self.by_strips:
             yield from self.strips.constants()
