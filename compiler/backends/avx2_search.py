@@ -17,7 +17,7 @@ _SHORT_LEAVES = range(6, 13)  # where halving may stop
 _MOST_FRAME_BYTES = 28 * 1024  # for the stack and the first cache, unless the leanest layouts need more
 _MOST_COLUMN_PRODUCTS = 330  # in a reduction by columns, which is one run of code
 _MOST_COLUMN_LIMBS = 48
-_LONG_BASE = 8  # limbs; with fewer, a strip only waits for its carries
+_LONG_BASE = 8  # limbs; with fewer, and a zero limb below them, a strip only waits for its carries
 _AMPLE_BITS = 28  # more room than this above p helps no program
 
 
@@ -47,7 +47,8 @@ def _layouts(backend: type[Avx2Sizes], modulus: Modulus, radix: int, shape: Shap
                 short = layout.reduction_products <= _MOST_COLUMN_PRODUCTS and limbs <= _MOST_COLUMN_LIMBS
                 if short and (count == 1 or layout.zero_limbs):
                     yield layout
-                if count == 1 and digits % 2 == 0 and not (short and len(layout.base_limbs[0]) < _LONG_BASE):
+                short = short and layout.zero_limbs > 0 and len(layout.base_limbs[0]) < _LONG_BASE
+                if count == 1 and digits % 2 == 0 and not short:
                     yield replace(layout, by_strips=True)
 
 
