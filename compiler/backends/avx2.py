@@ -13,6 +13,7 @@ from .c_karatsuba import collect_function, karatsuba_constants
 from .layout import Layout, Shape
 
 _MOST_UNROLLED_STEP = 330
+_MOST_FUSED_STEP, _HOT_KERNELS = 110, 3
 _FEWEST_TERMS = 4  # between two carries of a sum
 _INT32 = 1 << 31
 
@@ -36,6 +37,10 @@ class Avx2(Avx2Sizes):
 
     def step_width(self, width: int) -> int:
         return 1
+
+    @property
+    def fused_kernels(self) -> int:
+        return _HOT_KERNELS * (self.multiplies(False, 1, 2) <= _MOST_FUSED_STEP and not self.shape.batched)
 
     def limbs_of(self, x: int) -> list[int]:
         return centred_limbs(x, self.radix, self.limbs)
@@ -144,6 +149,7 @@ class Avx2(Avx2Sizes):
         yield Define("BE_PAIRS_LEAVES", int(self.paired))
         unrolled = self.multiplies(False, 1, 2) <= _MOST_UNROLLED_STEP
         yield Define("BE_UNROLLED", int(unrolled), "each step is one run of code, with no loop")
+        yield Define("BE_FUSES", int(self.fused_kernels > 0), "the busiest kernels have their steps inlined")
         half = 1 << self.radix - 1
         masks = [2 * half - 1, half, self.negated_inverse, self.strips.p_limbs[0]]
         if self.by_strips:

@@ -77,7 +77,12 @@ BE_INLINE void be_run_strip(be_strip *s, int pairs, int last) {
 }
 
 /* r = (offset + the leaves' product) / 2^(BE_RADIX * BE_DIGITS), in centred limbs. */
-BE_FUNCTION void be_reduce(be_vec *r, be_leaves *t, int piece, const be_vec *offset) {
+#if BE_FUSES
+BE_INLINE
+#else
+BE_FUNCTION
+#endif
+void be_reduce(be_vec *r, be_leaves *t, int piece, const be_vec *offset) {
   const int first = BE_PAIRS - (BE_STRIPS - 1) * BE_STRIP_PAIRS;
   be_strip s;
   s.t = (be_vec *)(void *)t + piece, s.r = r, s.carry = be_splat(INT64_C(1) << (63 - BE_RADIX));

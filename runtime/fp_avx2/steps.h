@@ -4,17 +4,25 @@ BE_INLINE void be_reduce_pieces(be_slot *r, be_leaves *t) {
   RT_ROLL for (int k = 0; k < BE_PIECES; k++) be_reduce(r->limb + k * BE_LIMBS, t, k, be_constants(be_offset));
 }
 
-BE_STEP void be_sqr(be_slot *r, const be_factor *a) {
+BE_INLINE void be_sqr_fused(be_slot *r, const be_factor *a) {
   be_leaves t;
   be_all_leaves(&t, a, a, 1, 0);
   be_reduce_pieces(r, &t);
 }
 
-BE_STEP void be_mul(be_slot *r, const be_factor *a, const be_factor *b) {
+BE_INLINE void be_mul_fused(be_slot *r, const be_factor *a, const be_factor *b) {
   be_leaves t;
   be_all_leaves(&t, a, b, 0, 0);
   be_reduce_pieces(r, &t);
 }
+
+BE_STEP void be_sqr(be_slot *r, const be_factor *a) { be_sqr_fused(r, a); }
+BE_STEP void be_mul(be_slot *r, const be_factor *a, const be_factor *b) { be_mul_fused(r, a, b); }
+
+/* Short steps are inlined into the busiest kernels, so that limbs can stay in registers. */
+#define BE_FUSED(step) step##_fused
+#define BE_FACTOR_FUSED BE_FACTOR
+#define BE_EACH_LIMB_FUSED BE_EACH_LIMB
 
 /* The latest terms are added leaf by leaf. Before their columns could overflow, they join the carried ones. */
 typedef struct {
