@@ -22,6 +22,18 @@ CASES = {
     "quotient digits": (2**130 - 5, 1, False, lambda layout: not (layout.zero_limbs or layout.by_strips)),
     "cut carries": (65 * 2**376 - 1, 1, False, lambda layout: layout.slack and not layout.by_strips),
     "polynomial": (2**216 * 3**137 - 1, 2, True, lambda layout: layout.coefficients > 1),
+    "paired leaves": (
+        2**372 * 3**239 - 1,
+        2,
+        False,
+        lambda layout: layout.paired and layout.coefficients == 4,
+    ),
+    "one zero limb": (
+        2**40 * 3**67 - 1,
+        2,
+        False,
+        lambda layout: layout.zero_limbs == 1 and layout.fused_kernels,
+    ),
     "polynomial, Fp": (5 * 2**248 - 1, 1, True, lambda layout: layout.coefficients > 1),
     "strips": (CSIDH_512, 1, True, lambda layout: (layout.limbs, layout.by_strips) == (18, True)),
     "strips, Fp2": (2**384 - 317, 2, True, lambda layout: layout.by_strips),

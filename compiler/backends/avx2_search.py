@@ -10,7 +10,7 @@ from .layout import Shape
 from .modulus import Modulus, polynomial_moduli
 
 _RADIXES = range(30, 21, -1)
-_BLOCKS = (1, 2, 3, 4, 6, 8, 9)
+_BLOCKS = (1, 2, 3, 4, 6)
 _COEFFICIENTS = (2, 3, 4, 5, 6, 8)
 _MOST_HALVINGS = 5
 _SHORT_LEAVES = range(6, 13)  # where halving may stop

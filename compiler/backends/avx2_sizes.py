@@ -7,6 +7,7 @@ from .avx2_strips import Strips
 from .layout import Layout
 
 _REGISTER_LEAF = 7  # both factors of a leaf this long stay in registers
+_REGISTER_BASE = 5  # so do a base this long and the digits that it still needs
 _PAIRED_LEAF = 6  # shorter leaves gain less from pairing than their operands cost
 
 
@@ -99,9 +100,9 @@ class Avx2Sizes(Layout):
         """With the making of the factors."""
         leaves, short, factors = self.splitting.leaves, self._short_limbs, 2 - square
         passes = self._passes(square)
-        spills = 4 * max(short - _REGISTER_LEAF, 0) * short * passes // 3
-        if self.shape.parts == 1:
-            spills = 2 * short * passes if square else spills // 2
+        spills = 2 * max(short - _REGISTER_LEAF, 0) * short * passes // 3
+        if self.shape.parts == 1 and square:
+            spills = 2 * short * passes
         mixing = short * passes * (self._pieces - 1) * (3 if square else 2)
         if self.paired and not square:
             mixing = 5 * short * (self._short_leaves - self._pairs) + self.row_limbs
@@ -115,8 +116,8 @@ class Avx2Sizes(Layout):
         leaves, wrap = self.splitting.leaves, self.modulus.wrap
         scaling = (wrap.numerator * wrap.denominator).bit_length() - 1
         sums = 4 * (leaves - self.blocks) + 2 * (leaves > 1) * self.blocks
-        sums += 2 * leaves * (self.coefficients > 4)  # spills
-        return self.leaf_limbs * (sums + 4 * scaling * (self.coefficients - 1))
+        spills = 6 * max(leaves - 6, 0) if self.coefficients == 1 else 2 * leaves * (self.coefficients > 4)
+        return self.leaf_limbs * (sums + spills + 4 * scaling * (self.coefficients - 1))
 
     @cached_property
     def _reduction_cost(self) -> int:
@@ -124,7 +125,8 @@ class Avx2Sizes(Layout):
         if self.by_strips:
             return self._collection_cost + self.strips.cost + carries + 100
         latency = 8 * (self.digits * (1 if self.zero_limbs else 3) + self.limbs) >> self._cuts_carries
-        return self._collection_cost + 2 * self.reduction_products + carries + latency
+        spills = 4 * self.digits * max(len(self.base_limbs[0]) - _REGISTER_BASE, 0) * (self.coefficients == 1)
+        return self._collection_cost + 2 * self.reduction_products + carries + latency + spills
 
     def step_cost(self, square: bool, ways: int, slots: int) -> int:
         return self._leaves_cost(square) + self._pieces * self._reduction_cost

@@ -82,8 +82,9 @@ class Strips:
 
     @property
     def cost(self) -> int:
-        """Besides the carries. Loads set the pace: one for each product, and two for each pair of columns."""
-        return 2 * self.products + 5 * (self.tiles + self.pairs) * -(-self.digits // 2 // self.pairs)
+        """Besides the carries, which have no products beside them while the tiles lag."""
+        columns = (self.tiles + self.pairs) * -(-self.digits // 2 // self.pairs)
+        return 2 * self.products + 5 * columns + 20 * (self.lag - 1)
 
     @property
     def largest_column(self) -> int:
