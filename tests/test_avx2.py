@@ -37,10 +37,16 @@ CASES = {
     "polynomial, Fp": (5 * 2**248 - 1, 1, True, lambda layout: layout.coefficients > 1),
     "strips": (CSIDH_512, 1, True, lambda layout: (layout.limbs, layout.by_strips) == (18, True)),
     "strips, Fp2": (2**384 - 317, 2, True, lambda layout: layout.by_strips),
-    "many leaves": (CTIDH_1024, 1, True, lambda layout: layout.blocks > 4 and layout.strips.tiles > 10),
+    "many tiles": (CTIDH_1024, 1, True, lambda layout: layout.by_strips and layout.strips.tiles > 10),
+    "many leaves": (4 * 887 * 3**800 - 1, 2, False, lambda layout: layout.blocks > 4 and layout.paired),
     "halved, zero limbs": (DCTIDH, 1, False, lambda layout: layout.halvings and layout.strips.lag > 4),
     "halved, one tile": (2**2203 - 1, 2, True, lambda layout: layout.halvings and layout.strips.tiles == 1),
-    "widest, Fp2": (4 * 3119 * 33949 * 3**5796 - 1, 2, False, lambda layout: layout.halvings > 3),
+    "widest, Fp2": (
+        4 * 3119 * 33949 * 3**5796 - 1,
+        2,
+        False,
+        lambda layout: layout.halvings > 3 and layout.paired,
+    ),
 }
 
 
