@@ -35,6 +35,7 @@ FIELDS = {
     "eight full words": (2**512 - 569, 1, ()),
     "p434, Fp2": (2**216 * 3**137 - 1, 2, ()),
     "mostly zero words": (27 * 2**500 - 1, 1, ()),
+    "a split leaf, and a base of seven words": (2**372 * 3**239 - 1, 1, ()),
     "uneven strips": (2**1279 - 1, 1, PORTABLE),
     "one halving, full": (2**2048 - 1557, 1, ()),
     "two halvings, padded": (2**4253 - 1, 1, ()),

@@ -21,6 +21,7 @@ CASES = {
     "five spare bits, Fp2": (5 * 2**248 - 1, 2, NATIVE),
     "two spare bits, Fp2": (65 * 2**376 - 1, 2, NATIVE),
     "no spare bit, Fp2": (2**128 - 173, 2, NATIVE),
+    "seven words, Fp2": (2**216 * 3**137 - 1, 2, NATIVE),
     "a split leaf, Fp2": (2**372 * 3**239 - 1, 2, NATIVE),
     "Karatsuba, Fp2": (2**2203 - 1, 2, NATIVE),
 }

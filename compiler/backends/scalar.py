@@ -12,6 +12,7 @@ from .modulus import Modulus
 
 _MOST_UNROLLED_WORDS = 12
 _MOST_INTERLEAVED_WORDS = 8  # the sum must fit the registers
+_MOST_WORDS_FOR_FOUR_PRODUCTS = 6
 _SHORTEST_LEAF = 16  # below that, Karatsuba's sums cost more than they save
 _SHORTEST_SPLIT_LEAF = 10  # but for one more level in a product, with the halves inlined
 _MOST_HALVINGS = 3
@@ -69,6 +70,11 @@ class Scalar(Layout):
         return self.step_words <= _MOST_INTERLEAVED_WORDS and not self._is_tight
 
     @property
+    def _four_products(self) -> bool:
+        """Whether a product in Fp2 does without Karatsuba's method."""
+        return self._interleaves and self.step_words <= _MOST_WORDS_FOR_FOUR_PRODUCTS
+
+    @property
     def _leaf_words(self) -> int:
         return self.step_words >> _halvings(self.step_words)
 
@@ -89,7 +95,7 @@ class Scalar(Layout):
     def multiplies(self, square: bool, ways: int, slots: int) -> int:
         if self.shape.parts == 1:
             return slots * (self._product_multiplies(square) + self._reduction_multiplies)
-        products = 2 if square else 3 + self._interleaves
+        products = 2 if square else 3 + self._four_products
         return slots * (products * self._product_multiplies() + 2 * self._reduction_multiplies)
 
     def term_multiplies(self, ways: int, slots: int) -> int:
@@ -103,7 +109,7 @@ class Scalar(Layout):
 
     def _word_cost(self, square: bool) -> int:
         """Of a step's additions, for each word."""
-        return 10 if self._interleaves else 30 if square else 45
+        return (10 if self._interleaves else 30) if square else (10 if self._four_products else 45)
 
     def term_cost(self, ways: int, slots: int) -> int:
         return 5 * self.term_multiplies(ways, slots) + slots * self.step_words * (
@@ -147,7 +153,7 @@ class Scalar(Layout):
         return a * ((1 + karatsuba) * b + bias) if right else (a + bias // 2 + 1) ** 2
 
     def product(self, left: Operand, right: Operand | None, slot: int) -> Bound:
-        (value,) = self.divided([self._unreduced(left, right, slot, not self._interleaves)], centred=False)
+        (value,) = self.divided([self._unreduced(left, right, slot, not self._four_products)], centred=False)
         self.check_row(result := self._up_to(value))
         return result
 
@@ -163,6 +169,7 @@ class Scalar(Layout):
         yield Define("BE_NEEDS", 0)
         yield Define("BE_BELOW_P", int(self.reduces_sums))
         yield Define("BE_INTERLEAVES", int(self._interleaves))
+        yield Define("BE_FOUR_PRODUCTS", int(self._four_products))
         yield Define("BE_TIGHT", int(self._is_tight))
 
     def word_constants(self) -> Iterator[Constant]:

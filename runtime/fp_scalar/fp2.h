@@ -39,7 +39,7 @@ RT_INLINE void be_words_product(int inlined, rt_word *re, rt_word *im, const rt_
 
 /* r = a * b / R. r may be a or b. */
 RT_INLINE void be_mul_on(int inlined, rt_element *r, const rt_element *a, const rt_element *b, const rt_word *bias) {
-#if BE_INTERLEAVES /* a fourth product costs less than Karatsuba's sums */
+#if BE_FOUR_PRODUCTS /* the fourth costs less than Karatsuba's sums */
   const rt_word *a0 = a->part[0].word, *a1 = a->part[1].word, *b0 = b->part[0].word, *b1 = b->part[1].word;
   rt_word negated[RT_DIGITS];
   rt_int real;

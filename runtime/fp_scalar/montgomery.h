@@ -112,8 +112,20 @@ RT_DOUBLE_WIDTH(3, 2)
 #define rt_unsigned_product RT_WIDEST(rt_product_, RT_HALVINGS)
 #define rt_unsigned_square RT_WIDEST(rt_square_, RT_HALVINGS)
 
-/* Takes n quotient digits from t and adds their multiples of the base; the top n words of those go to `top`.
- * rt_base is p, or p + 1 if that has RT_ZERO_WORDS > 0 low words of zero: then a word is its own quotient. */
+/* rt_base is p, or p + 1 if that has RT_ZERO_WORDS > 0 low words of zero: then a word is its own quotient. */
+#if RT_ZERO_WORDS && RT_ZERO_WORDS <= RT_BASE_WORDS && RT_BASE_WORDS <= 8
+/* The base fits one window, which slides past all the digits. */
+RT_INLINE rt_carry rt_reduce_strips(rt_word *r, rt_word *t, int adx) {
+  rt_word w[8] = {0}, *sum = t + RT_ZERO_WORDS;
+  rt_carry carry = 0;
+  RT_UNROLL for (int i = 0; i < RT_DIGITS; i++) sum[i] = rt_slide(w, !i, t[i], rt_base + RT_ZERO_WORDS, RT_BASE_WORDS, sum[i], adx);
+  RT_UNROLL for (int i = 0; i < RT_ZERO_WORDS; i++) r[i] = rt_hidden(t[RT_DIGITS + i]);
+  RT_ADD_WITH(carry, r + RT_ZERO_WORDS, sum + RT_DIGITS, w, RT_BASE_WORDS);
+  return carry;
+}
+
+#else
+/* Takes n quotient digits from t and adds their multiples of the base; the top n words of those go to `top`. */
 RT_INLINE void rt_reduce_strip(rt_word *top, rt_word *t, int n, int adx) {
   const rt_word *base = rt_base + RT_ZERO_WORDS;
   rt_word w[8] = {0}, digits[8], *sum = t + RT_ZERO_WORDS;
@@ -142,6 +154,7 @@ RT_INLINE rt_carry rt_reduce_strips(rt_word *r, rt_word *t, int adx) {
   RT_ADD_WITH(carry, r, t + RT_DIGITS, tops, RT_DIGITS);
   return carry;
 }
+#endif
 
 RT_FUNCTION rt_carry rt_portable_reduce(rt_word *r, rt_word *t) { return rt_reduce_strips(r, t, 0); }
 
