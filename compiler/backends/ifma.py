@@ -1,4 +1,4 @@
-"""AVX-512 IFMA, and its layout for primes of a special form. See runtime/fp_ifma/leaves.h."""
+"""AVX-512 IFMA, and its layout for primes of a special form. See runtime/fp_ifma/quotients.h."""
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
@@ -32,11 +32,21 @@ class Ifma(IfmaLayout):
         yield from LongFold.candidates(p, shape)
 
     @property
+    def _is_unrolled(self) -> bool:
+        return 2 * self.limbs**2 * self.splitting.leaves + self.reduction_work(1)[0] <= _MOST_UNROLLED_MADDS
+
+    @property
+    def _is_short(self) -> bool:
+        return self.coefficients == 1 and self._is_unrolled
+
+    @property
     def arithmetic_sources(self) -> tuple[str, ...]:
-        madds = self.product_work(False, 1)[0] + self.reduction_work(1)[0]
-        return "long_rows" if madds > _MOST_UNROLLED_MADDS else "short_rows", "leaves"
+        rows = "short_rows" if self._is_unrolled else "long_rows"
+        return rows, "short_product" if self._is_short else "leaves", "quotients"
 
     def product_work(self, square: bool, split: int) -> tuple[int, int]:
+        if self._is_short:
+            return self.short_product_work(square, split)
         madds = 2 * self.limbs**2 * self.splitting.leaves
         others = self.limbs * (7 * self.splitting.leaves + 2 * len(additions(self.collection).operations))
         return madds, 2 * madds + 9 * others // 20

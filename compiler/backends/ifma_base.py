@@ -11,7 +11,9 @@ from .layout import Layout
 
 LIMB_LIMIT = (1 << 63) - (1 << 14)  # leaves room for a carry
 _MOST_FUSED_LIMBS = 6  # up to here, a whole kernel fits in registers
-_HOT_KERNELS, _MOST_HOT_LIMBS = 3, 11  # so many kernels of such steps fit the operation cache
+_HOT_KERNELS, _MOST_HOT_LIMBS = 3, 11  # so many kernels of such steps in Fp fit the operation cache
+_LONGEST_HOT_STEPS = 900, 550  # in Fp2, in instructions: for one kernel to fit, and for two
+_OTHERS_PER_LIMB = 27  # the instructions of such a step besides multiplications
 _MOST_UNROLLED_LIMBS = 48
 _SUM_LIMIT = 1 << 62  # of the columns that a sum's terms add between two carries
 
@@ -52,6 +54,11 @@ class IfmaLayout(Layout):
     def after_reduction(self, values: tuple[int, ...], low: int, high: int) -> Bound:
         """From the size of each coefficient of a product, and the range of its columns."""
 
+    def short_product_work(self, square: bool, split: int) -> tuple[int, int]:
+        """See runtime/fp_ifma/short_product.h."""
+        madds = 2 * sum(self.limbs - row * square for row in range(0, self.limbs, split))
+        return madds, 2 * max(madds, 10 * self.limbs) + 2 * self.limbs  # or as long as the carries take
+
     @property
     def sources(self) -> tuple[str, ...]:
         shape = "batch_steps" if self.shape.batched else "row_steps"
@@ -80,7 +87,10 @@ class IfmaLayout(Layout):
             return 0
         if self.row_limbs <= _MOST_FUSED_LIMBS:
             return None
-        return _HOT_KERNELS * (self.shape.parts == 1 and self.row_limbs <= _MOST_HOT_LIMBS)
+        if self.shape.parts == 1:
+            return _HOT_KERNELS * (self.row_limbs <= _MOST_HOT_LIMBS)
+        instructions = self.multiplies(False, 2, 2) + _OTHERS_PER_LIMB * self.splitting.leaves * self.limbs
+        return sum(instructions <= longest for longest in _LONGEST_HOT_STEPS)
 
     def _products(self, square: bool, ways: int) -> int:
         """Of integers, in one step."""

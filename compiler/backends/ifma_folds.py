@@ -52,7 +52,7 @@ class _Fold(IfmaLayout):
 class ShortFold(_Fold):
     """See runtime/fp_ifma/short_fold.h."""
 
-    arithmetic_sources = ("short_fold",)
+    arithmetic_sources = ("short_product", "short_fold")
 
     @classmethod
     def candidates(cls, p: int, shape: Shape) -> Iterator[Layout]:
@@ -73,9 +73,7 @@ class ShortFold(_Fold):
         return 0, sum(map(abs, self._powers)) + self.p, complements * self.power(-1)
 
     def product_work(self, square: bool, split: int) -> tuple[int, int]:
-        rows = range(0, self.limbs, split)
-        madds = 2 * sum(self.limbs - row * square for row in rows)
-        return madds, 2 * max(madds, 10 * self.limbs) + 2 * self.limbs  # or as long as the carries take
+        return self.short_product_work(square, split)
 
     def reduction_work(self, split: int) -> tuple[int, int]:
         madds = 2 * self.limbs * -(-self.digits // split)

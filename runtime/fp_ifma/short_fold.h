@@ -1,57 +1,6 @@
-/* Integers that fit the registers, for primes of no special form. Montgomery's quotient digits would wait for
- * each other, so all low columns but one are folded down at once, each times its own power of 2^-52 mod p.
- *
- * A split step gives the lower half of the lanes the even limbs of one factor, and the upper half the odd ones.
- * The upper half of t[j] then belongs to column j + 1. */
+/* Reduction of short integers by primes of no special form. Montgomery's quotient digits would wait for each
+ * other, so all low columns but one are folded down at once, each times its own power of 2^-52 mod p. */
 #define BE_FOLDED (BE_DIGITS - 1)
-
-/* madd52 ignores the bits above 52, so carrying needs no mask. */
-BE_INLINE void be_carry_limb(be_vec *x, be_operand a, int j) {
-  x[j] = be_add(a.limb[j], be_splat(a.bias[j]));
-  if (j) x[j] = be_add(be_held(x[j]), be_shift(x[j - 1]));
-}
-
-/* Limb i, and in a split step limb i + step in the upper half. */
-BE_INLINE be_vec be_dealt(const be_vec *x, int i, int step, int split) {
-  return split == 1 ? x[i] : be_lower_halves(x[i], i + step < BE_M ? x[i + step] : be_splat(0));
-}
-
-/* One half of x * y, into t[0] or t[1]. */
-BE_INLINE void be_add_half(be_vec *t, int high, be_vec x, be_vec y) {
-  be_vec sum = high ? be_high(t[1], x, y) : be_low(t[0], x, y);
-  BE_IN_ORDER(sum);
-  t[high] = sum;
-}
-
-/* product = a * b, plus any addend. The carries deliver one limb after another, so each turn multiplies
- * what its limb makes possible. A square takes each product off the diagonal once, and doubles it. */
-BE_INLINE void be_multiply_limbs(be_unreduced *product, const be_unreduced *addend, enum be_kind kind, int split,
-                                 be_operand a, be_operand b) {
-  const int square = kind == BE_PLAIN_SQUARE;
-  be_vec x[BE_M], y[BE_M], rows[BE_M], t[2 * BE_M];
-  a.bias = be_unknown(a.bias), b.bias = be_unknown(b.bias);
-  BE_UNROLL for (int j = 0; j < 2 * BE_M; j++) t[j] = addend ? addend->column[0][j] : be_splat(0);
-  BE_UNROLL for (int j = 0; j < BE_M; j++) {
-    const int row = j - j % split, row_is_whole = j == row + split - 1 || j == BE_M - 1;
-    be_carry_limb(x, a, j);
-    if (square) y[j] = be_dealt(x, j, 0, split);
-    else be_carry_limb(y, b, j);
-    if (row_is_whole) rows[row] = be_dealt(x, row, 1, split);
-    BE_UNROLL for (int n = 0; n < 2 * BE_M; n++) {
-      const int i = n % BE_M;
-      if (i < row && i % split == 0) be_add_half(t + i + j, n / BE_M, rows[i], y[j]);
-    }
-    BE_UNROLL for (int n = 0; n < 2 * BE_M; n++)
-      if (!square && row_is_whole && n % BE_M <= j) be_add_half(t + row + n % BE_M, n / BE_M, rows[row], y[n % BE_M]);
-  }
-  BE_UNROLL for (int j = 0; j < 2 * BE_M; j++)
-    if (square) t[j] = be_add(t[j], t[j]);
-  BE_UNROLL for (int n = 0; n < 2 * BE_M; n++) {
-    const int j = n / 2, row = j - j % split;
-    if (square) be_add_half(t + row + j, n % 2, rows[row], y[j]);
-  }
-  BE_UNROLL for (int j = 0; j < 2 * BE_M; j++) product->column[0][j] = t[j];
-}
 
 /* Each half's share of column j. */
 BE_INLINE be_vec be_shares(const be_unreduced *t, int j, int split) {
