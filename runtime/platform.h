@@ -24,8 +24,10 @@
 #ifdef __clang__
 #define RT_UNROLL _Pragma("clang loop unroll(full)")
 #define RT_ROLL _Pragma("nounroll")
+#define RT_PERMUTE(type, x, y, ...) __builtin_shufflevector(x, y, __VA_ARGS__)
 #pragma clang diagnostic ignored "-Wpass-failed"
 #else
+#define RT_PERMUTE(type, x, y, ...) __builtin_shuffle(x, y, (type){__VA_ARGS__})
 #define RT_UNROLL _Pragma("GCC unroll 200")
 #define RT_ROLL _Pragma("GCC unroll 1")
 #endif

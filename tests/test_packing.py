@@ -7,25 +7,28 @@ from typing import get_args, get_origin, get_type_hints
 
 import pytest
 
-from isogc.formulas import fractions, isogenies, montgomery, origin, pairs
+from isogc.formulas import escorted, fractions, isogenies, montgomery, origin, pairs
 from isogc.ir.field import Field
 from isogc.ir.interpreter import run_kernel, run_packed
 from isogc.ir.kernel import Form, Input, Kernel, Output, Product
 from isogc.ir.packed import Gather, Pick
-from isogc.ir.trace import trace
+from isogc.ir.trace import trace, wide
 from isogc.passes.packing import gather_cost, pack
 
 FIELD = Field(2**61 - 1)
 
 
 def traced_formulas():
-    for module in (fractions, isogenies, montgomery, origin, pairs):
-        for _, formula in inspect.getmembers(module, inspect.isfunction):
+    for module in (escorted, fractions, isogenies, montgomery, origin, pairs):
+        for name, formula in inspect.getmembers(module, inspect.isfunction):
             # hadamard takes any two values, and so is no kernel by itself.
-            if formula.__module__ == module.__name__ and formula is not pairs.hadamard:
+            if formula.__module__ == module.__name__ and formula is not pairs.hadamard and name[0] != "_":
                 result = get_type_hints(formula)["return"]
                 count = len(get_args(result)) if get_origin(result) is tuple else 0
-                yield trace(formula, *(f"out{number}" for number in range(count)))
+                kernel = trace(formula, *(f"out{number}" for number in range(count)))
+                yield wide(kernel)
+                if escorted.Escorted not in get_type_hints(formula).values():
+                    yield kernel
 
 
 FORMULAS = {kernel.name: kernel for kernel in traced_formulas()}
@@ -52,8 +55,8 @@ def random_kernel(seed):
 def same_results(packed):
     generator = Random(0)
     inputs = [
-        tuple((generator.randrange(FIELD.p), generator.randrange(FIELD.p)) for _ in range(2))
-        for _ in packed.kernel.inputs
+        tuple((generator.randrange(FIELD.p), generator.randrange(FIELD.p)) for _ in source.atoms)
+        for source in packed.kernel.inputs
     ]
     return run_packed(packed, FIELD, inputs) == run_kernel(packed.kernel, FIELD, inputs)
 
@@ -63,20 +66,24 @@ def assert_packs_faithfully(kernel):
     assert same_results(packed)
     placed = [product.name for step in packed.steps for product in step.products if product]
     assert sorted(placed) == sorted(product.name for product in kernel.products)
+
     # The interpreter reads an idle slot as zero, but in C it may hold anything.
-    live = {(source.name, slot) for source in kernel.inputs for slot in (0, 1)}
+    def filled(row):
+        """A pair repeats in a wide kernel's second way."""
+        return tuple(slot for slot, x in enumerate(row * 2 if kernel.wide and len(row) == 2 else row) if x)
+
+    live = {(source.name, slot) for source in kernel.inputs for slot in filled(source.atoms)}
 
     def assert_reads_live_slots(gather, slots):
         assert gather.slots == slots
         assert {(pick.row, pick.slot) for slot in slots for pick in gather.picks(slot)} <= live
 
     for step in packed.steps:
-        slots = tuple(slot for slot in (0, 1) if step.products[slot])
         for gather in step.operands:
-            assert_reads_live_slots(gather, slots)
-        live |= {(step.row, slot) for slot in slots}
-    for gather in packed.outputs:
-        assert_reads_live_slots(gather, (0, 1))
+            assert_reads_live_slots(gather, filled(step.products))
+        live |= {(step.row, slot) for slot in filled(step.products)}
+    for output, gather in zip(kernel.outputs, packed.outputs, strict=True):
+        assert_reads_live_slots(gather, filled(output.forms))
 
 
 @pytest.mark.parametrize("name", FORMULAS)
@@ -87,6 +94,7 @@ def test_every_formula_packs_faithfully(name):
 def test_random_kernels_pack_faithfully():
     for seed in range(60):
         assert_packs_faithfully(random_kernel(seed))
+        assert_packs_faithfully(wide(random_kernel(seed)))
 
 
 def test_the_comparison_sees_a_wrong_packing():
@@ -103,12 +111,20 @@ def test_the_comparison_sees_a_wrong_packing():
         ("evaluate_3", "MSM"),
         ("evaluate_4", "MSMM"),
         ("x_double", "SMM"),
+        ("triple_apart", "SSSSMM"),
+        ("codomain_3", "SSM"),
+        ("wide_x_add_and_double", "MMM"),
     ],
 )
 def test_hot_kernels_fill_both_slots(name, shape):
     packed = pack(FORMULAS[name])
     assert packed.shape == shape
     assert all(all(step.products) for step in packed.steps)
+
+
+@pytest.mark.parametrize(("name", "shape"), [("double", "SM"), ("triple", "SSSM"), ("codomain_3", "SM")])
+def test_two_ways_shorten_a_lone_point_s_steps(name, shape):
+    assert pack(FORMULAS[f"wide_{name}"]).shape == shape
 
 
 def test_squares_are_paired_with_each_other():

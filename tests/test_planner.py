@@ -3,6 +3,7 @@
 import heapq
 import subprocess
 import sys
+from dataclasses import replace
 from fractions import Fraction
 from functools import cache
 from itertools import combinations
@@ -12,6 +13,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from isogc.passes.prices import Prices, duration
 from isogc.passes.schedule import CostModel, Problem
 from isogc.passes.schedule_check import check_schedule, unscheduled_cost
 from isogc.passes.strategy import canonical_strategy, strategy_of
@@ -23,6 +25,7 @@ from isogc.planner.effort import Generator
 from isogc.planner.q_learning import learn_schedule
 from isogc.planner.recipes import Cookbook
 from isogc.planner.search import Annealer, Candidate
+from isogc.planner.walks import one_core_walk
 
 BRIEF = Effort(Fraction(1, 20))
 BOTH_ORDERS = [CostModel(13, (8,)), CostModel(8, (13,))]
@@ -64,10 +67,13 @@ def plain_optimum(e, costs, cores):
     return exhaustive_optimum(e, rounds_from)
 
 
-def naive_recurrence(e, mul, column):
+def naive_recurrence(e, mul, column, opening=0):
     @cache
     def cost(size, above):
-        splits = (cost(n, above + 1) + cost(size - n, above) + (size - n) * mul for n in range(1, size))
+        splits = (
+            cost(n, above + 1) + cost(size - n, above) + (size - n) * mul + opening * (size - n > 1)
+            for n in range(1, size)
+        )
         return min(splits) + column(above + 1) if size > 1 else 0
 
     return cost(e, 0)
@@ -95,6 +101,13 @@ def test_one_core_is_optimal_among_all_schedules(costs):
             yield from ((batch[size], new) for new in combinations(evals, size) if new[0][0] == new[-1][0])
 
     assert plan_chain(5, costs).cost == exhaustive_optimum(5, rounds_from) + 5 * costs.construct
+
+
+@given(st.integers(2, 30), cost_models, st.integers(1, 90))
+def test_a_walk_weighs_the_codomains_that_it_needs(e, costs, codomain):
+    costs, batch = replace(costs, construct=codomain, codomain=codomain), costs.batch_costs(e)
+    between_ends = naive_recurrence(e, costs.mul, batch.__getitem__, codomain)
+    assert duration(one_core_walk(e, costs, 0), Prices(costs)) == between_ends + codomain
 
 
 @given(st.integers(1, 40), cost_models, st.integers(0, 5))

@@ -5,7 +5,6 @@ from random import Random
 
 import pytest
 
-from isogc.algorithms.addition_chain import ADD, DOUBLE
 from isogc.algorithms.scalars import residue, residue_sizes
 from isogc.backends.c_numbers import NumberPrinter
 from isogc.backends.c_program import ProgramPrinter
@@ -13,13 +12,11 @@ from isogc.backends.layout import Shape
 from isogc.backends.scalar import Scalar
 from isogc.formulas import pairs
 from isogc.ir import statements as ir
-from isogc.ir.evaluation import run_kernel, run_packed
 from isogc.ir.field import Field
 from isogc.ir.interpreter import Machine
 from isogc.ir.numbers import WAY, Byte, Integers, Public, Secret, Var, choose, equal, less, minimum
 from isogc.ir.program import Procedure, Program
-from isogc.ir.trace import beside, summed, trace
-from isogc.passes.packing import pack
+from isogc.ir.trace import summed, trace
 from isogc.passes.prune import prune
 from isogc.passes.tally import Tallies
 
@@ -87,15 +84,6 @@ def test_a_narrow_call_refuses_ways_that_differ():
     made = program(load(X, 0), load(Y, 1), ir.Copy(X, Y, WAY), ir.apply(PRODUCT, X, X, X), ways=2)
     with pytest.raises(ValueError, match="do not repeat"):
         run(made, [(3, 0), (5, 0)])
-
-
-def test_kernels_side_by_side_give_what_they_give_alone():
-    field, generator, both = Field(2**61 - 1), Random(1), beside(ADD, DOUBLE)
-    rows = [(field.draw(generator), field.draw(generator)) for _ in range(5)]
-    assert pack(both).shape == "MMM"
-    assert run_packed(pack(both), field, rows) == run_kernel(ADD, field, rows[:3]) + run_kernel(
-        DOUBLE, field, rows[3:]
-    )
 
 
 def test_a_sum_adds_products_up_to_its_limit():

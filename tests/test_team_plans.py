@@ -31,7 +31,7 @@ from isogc.planner.team_loans import Tactics
 from isogc.planner.team_schedule import play
 from isogc.schemes.chain import Chain
 
-PRICES = Prices(CostModel(130, (80, 120), 60, 20), 30)
+PRICES = Prices(CostModel(130, (80, 120), 60, 20, 30))
 TACTICS = Tactics(
     lead=1, shortest_loan=1, smallest_advance=4, advance=8, burst=3, window=2, bundle=1, kept_points=0
 )
@@ -64,7 +64,7 @@ def any_prices(draw):
     mul, evals = draw(st.integers(1, 600)), draw(st.lists(st.integers(1, 600), min_size=1, max_size=5))
     construct = draw(st.integers(0, 600))
     sync = draw(st.sampled_from([0, 10**6, 10**39]) | st.integers(0, 1000))
-    return Prices(CostModel(mul, tuple(evals), construct, sync), draw(st.integers(0, construct)))
+    return Prices(CostModel(mul, tuple(evals), construct, sync, draw(st.integers(0, construct))))
 
 
 def random_splits(leaves, seed):

@@ -40,7 +40,7 @@ def counted(velu, entry, cells):
         if not width:
             return 50 * (name == "Sum")
         kernel = kernels[name]
-        return 50 if kernel.terms else 100 * -(-len((kernel.halves or (kernel,))[0].products) // 2)
+        return 50 if kernel.terms else 100 * -(-len(kernel.products) // (4 if kernel.wide else 2))
 
     return sum(calls * cost(*key) for key, calls in tallies.of(velu.call(entry, 0, cells)).items())
 

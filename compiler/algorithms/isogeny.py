@@ -1,4 +1,4 @@
-"""One isogeny of small or odd prime degree, and multiplication by that degree, as procedures.
+"""One isogeny of small or odd prime degree, as procedures.
 
 They work on the array `point` and the cell `curve`. Each degree gives the same ones: see `Degree`.
 """
@@ -9,13 +9,13 @@ from ..formulas import isogenies, pairs
 from ..ir.numbers import Number, Var
 from ..ir.program import Procedure
 from ..ir.statements import Apply, Call, Cell, Copy, Each, Loop, Statement, apply
-from ..ir.trace import trace
-from .addition_chain import DOUBLE, multiply_by
+from ..ir.trace import trace, wide
+from .addition_chain import DOUBLE
 
 CURVE, KERNEL = Cell("curve"), Cell("kernel")
 _SUMS = Cell("sums")
 _KERNEL_SUMS = trace(isogenies.kernel_sums)
-_TARGET, _SOURCE, _POINT, _LEAF = (Cell("point", Var(name)) for name in ("to", "from", "i", "leaf"))
+_POINT, _LEAF = Cell("point", Var("i")), Cell("point", Var("leaf"))
 
 
 @dataclass(frozen=True)
@@ -67,25 +67,7 @@ class Degree:
         return (self.multiples,) if self.multiples else ()
 
 
-def multiplication(prime: int, once: tuple[Statement, ...] = ()) -> tuple[Procedure, ...]:
-    """Procedures that end with multiply_PRIME(to, from, times). `once` replaces the addition chain."""
-    parameters, name = ("to", "from"), f"multiply_{prime}"
-    once = once or (
-        (apply(DOUBLE, _TARGET, _SOURCE, CURVE),)
-        if prime == 2
-        else multiply_by(prime, _TARGET, _SOURCE, CURVE)
-    )
-    repeated = (
-        Call(f"{name}_once", (Var("to"), Var("from"))),
-        Loop("i", 1, Var("times"), (Call(f"{name}_once", (Var("to"), Var("to"))),)),
-    )
-    return (
-        Procedure(f"{name}_once", f"point[to] = [{prime}]point[from].", parameters, once),
-        Procedure(name, f"point[to] = [{prime}^times]point[from].", (*parameters, "times"), repeated),
-    )
-
-
-def degree(n: int) -> Degree:
+def degree(n: int, ways: int) -> Degree:
     if n == 4:
         squared, square_sums = Cell("squared"), Cell("square_sums")
         prepare = trace(isogenies.prepare_4, "sums", "squared", "square_sums")
@@ -99,11 +81,12 @@ def degree(n: int) -> Degree:
     if n > 3:
         return _velu(n)
     codomain = trace(isogenies.codomain_2 if n == 2 else isogenies.codomain_3)
+    codomain = wide(codomain) if n == 3 and ways > 1 else codomain
     evaluate = trace(isogenies.evaluate_2 if n == 2 else isogenies.evaluate_3)
     return Degree(
         n,
         _keep_kernel(),
-        (apply(codomain, CURVE, KERNEL),),
+        (apply(codomain, CURVE, KERNEL, width=1 + codomain.wide),),
         (_each(apply(evaluate, _POINT, _POINT, _SUMS)),),
         (_SUMS,),
     )

@@ -3,15 +3,16 @@
 from collections.abc import Callable
 from dataclasses import dataclass
 
+from ..formulas import montgomery
 from ..ir.numbers import WAY, Number, Secret, Var, choose
 from ..ir.statements import Cell, Copy, Elements, Fetch, Loop, Set, Statement, Swap, apply
-from ..ir.trace import beside
+from ..ir.trace import trace, wide
 from .addition_chain import ADD, DOUBLE
 
 # The three-point ladder starts from Q, P and P - Q in these, and leaves P + [s]Q in TOTAL.
 BASE, TOTAL, DIFFERENCE = Cell("ladder_base"), Cell("ladder_total"), Cell("ladder_difference")
 
-_ADD_AND_DOUBLE = beside(ADD, DOUBLE)
+_ADD_AND_DOUBLE = wide(trace(montgomery.x_add_and_double, "total", "doubled"))
 _SWAPPED, _I = Secret("ladder_swapped"), Var("i")
 
 
@@ -38,7 +39,7 @@ def ladder_step(
 ) -> tuple[Statement, ...]:
     """Adds the first point to the second, and doubles it. All are lone rows; two ways share the work."""
     if ways > 1:
-        return (apply(_ADD_AND_DOUBLE, other, doubled, other, doubled, difference, doubled, curve, width=2),)
+        return (apply(_ADD_AND_DOUBLE, other, doubled, other, doubled, difference, curve, width=2),)
     return apply(ADD, other, other, doubled, difference), apply(DOUBLE, doubled, doubled, curve)
 
 

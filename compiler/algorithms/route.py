@@ -11,6 +11,7 @@ from ..passes import moves
 from ..passes.moves import Walk
 from . import isogeny
 from .isogeny import CURVE
+from .multiplication import Multiplication
 
 
 @dataclass(frozen=True)
@@ -21,6 +22,7 @@ class Route:
     e: int
     points: int
     short_step_first: bool = False
+    ways: int = 1
 
     @property
     def leaves(self) -> int:
@@ -32,19 +34,23 @@ class Route:
 
     @cached_property
     def step(self) -> isogeny.Degree:
-        return isogeny.degree(4 if self.ell == 2 and self.e > 1 else self.ell)
+        return isogeny.degree(4 if self.ell == 2 and self.e > 1 else self.ell, self.ways)
 
     @cached_property
     def _short_step(self) -> isogeny.Degree:
-        return isogeny.degree(2) if self.ell == 2 and self.e % 2 else self.step
+        return isogeny.degree(2, self.ways) if self.ell == 2 and self.e % 2 else self.step
 
     def step_from(self, curve: int) -> isogeny.Degree:
         return self._short_step if curve == (0 if self.short_step_first else self.leaves - 1) else self.step
 
     @cached_property
+    def multiplication(self) -> Multiplication:
+        return Multiplication(self.prime, self.ways)
+
+    @cached_property
     def procedures(self) -> tuple[Procedure, ...]:
         steps = dict.fromkeys(self.step.procedures() + self._short_step.procedures())
-        return (*isogeny.multiplication(self.prime), *steps)
+        return (*self.multiplication.procedures, *steps)
 
     def factors_in(self, times: int, from_root: bool) -> int:
         """Of the prime, in so many edges of the strategy. The root's edge has the last isogeny's degree."""
@@ -52,20 +58,19 @@ class Route:
             return times
         return 2 * times - (from_root and self.step_from(self.leaves - 1).degree == 2)
 
-    def multiply(self, target: int, source: int, times: int, from_root: bool = False) -> Call:
-        return Call(f"multiply_{self.prime}", (target, source, self.factors_in(times, from_root)))
+    def multiply(
+        self, target: int, source: int, times: int, from_root: bool = False, resumes: bool = False
+    ) -> Call:
+        return self.multiplication.call(target, source, self.factors_in(times, from_root), resumes)
 
     def box_sizes(self, team: Walk) -> Iterator[tuple[str, int]]:
         for kind in ("ring", "mail", "curve"):
             yield from ((cell.name, team.boxes(kind)) for cell in self._cells_of(moves.Box(kind, 0)))
 
-    def statements(self, core_moves: tuple[moves.Move, ...]) -> tuple[Statement, ...]:
-        return tuple(statement for move in core_moves for statement in self.lower(move))
-
     def lower(self, move: moves.Move) -> Iterator[Statement]:
         match move:
-            case moves.Multiply(target, source, times, from_root):
-                yield self.multiply(target, source, times, from_root)
+            case moves.Multiply(target, source, times, from_root, resumes):
+                yield self.multiply(target, source, times, from_root, resumes)
             case moves.Construct(curve, kernel):
                 yield from (ir.Note(f"isogeny {curve + 1}"), self.step_from(curve).start(kernel))
             case moves.Codomain(curve):

@@ -22,20 +22,21 @@ def kernel_functions(target: Target) -> Iterator[Function]:
             yield _function(packed, target.bounds[name], target.layout, width, (name, width) in fused)
 
 
-def _fused(target: Target) -> list[tuple[str, int]]:
+def _fused(target: Target) -> set[tuple[str, int]]:
     """The kernels, with their widths, that take the largest share of some entry."""
     layout, count = target.layout, target.layout.fused_kernels
     if count is None:
-        return [(name, width) for name, widths in target.widths.items() for width in widths]
-    shares: Counter[tuple[str, int]] = Counter()
+        return {(name, width) for name, widths in target.widths.items() for width in widths}
+    busiest: set[tuple[str, int]] = set()
     for entry in target.program.entries if count else ():
         steps: Counter[tuple[str, int]] = Counter()
         for (name, width), calls in target.tallies.of(Call(entry.name)).items():
             if width and not target.kernels[name].kernel.terms:
                 steps[name, layout.step_width(width)] += calls * len(target.kernels[name].steps)
         if steps.total() >= _FEWEST_HOT_STEPS:
-            shares |= Counter({key: 100 * number // steps.total() for key, number in steps.items()})
-    return [key for key, share in shares.most_common(count) if share >= _LEAST_HOT_PERCENT]
+            least = _LEAST_HOT_PERCENT * steps.total() // 100
+            busiest |= {key for key, number in steps.most_common(count) if number >= least}
+    return busiest
 
 
 def _function(
@@ -45,7 +46,7 @@ def _function(
     printer = printer_for(layout)(packed, layout, ways, fused)
     name, lines = kernel_name(kernel.name, ways), []
     for number, (step, step_bounds) in enumerate(zip(packed.steps, bounds, strict=True)):
-        products = ", ".join(str(product) for product in step.products + step.beside if product)
+        products = ", ".join(str(product) for product in step.products if product)
         lines.append(f"/* {products}; {step_note(step_bounds, layout)} */")
         lines += printer.step(step, step_bounds)
         if step is not printer.summed:
@@ -53,7 +54,9 @@ def _function(
     outputs = {
         o.name: g for o, g in zip(kernel.outputs, packed.outputs, strict=True) if o.name != printer.direct
     }
-    lines += [f"/* {o.name} = ({o.forms[0]}, {o.forms[1]}) */" for o in kernel.outputs if o.name in outputs]
+    lines += [
+        f"/* {o.name} = ({', '.join(map(str, o.forms))}) */" for o in kernel.outputs if o.name in outputs
+    ]
     if outputs:
         lines += printer.outputs(outputs)
     declared = (("be_row", printer.locals), ("be_factor", printer.factors))

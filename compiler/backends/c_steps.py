@@ -19,16 +19,12 @@ class StepPrinter(ABC):
     """Outputs may be inputs too, so none is written before the last read of an input."""
 
     def __init__(self, packed: PackedKernel, layout: Layout, ways: int, fused: bool) -> None:
-        self.layout, self.ways, self.suffix = layout, ways, "_FUSED" * fused
+        self.packed, self.layout, self.ways, self.suffix = packed, layout, ways, "_FUSED" * fused
         self.locals: dict[str, None] = {}
         self.factors: dict[str, None] = {}
         self.pointers = {row.name: row.name for row in packed.kernel.inputs}
         self.direct = None  # the output that the last step writes in place
         self.summed = packed.steps[-1] if packed.kernel.terms else None
-        # The way that each output comes from, if the ways run different kernels.
-        self.output_ways = {
-            o.name: way for way, half in enumerate(packed.kernel.halves) for o in half.outputs
-        }
         if len(packed.outputs) == 1 and packed.steps and packed.outputs[0].whole_row == packed.steps[-1].row:
             self.direct = self.pointers[packed.steps[-1].row] = packed.kernel.outputs[0].name
         if self.summed and not self.direct:
@@ -72,7 +68,7 @@ class StepPrinter(ABC):
         ]
         if step is self.summed:
             arguments += self.layout.term_arguments(bounds.operands[0], bounds.operands[-1])
-        name = kernel_name(function, self.ways)
+        name = kernel_name(function, self.layout.step_width(self.packed.width_of(step, self.ways)))
         if self.suffix and step is not self.summed:
             name = f"BE_FUSED({name})"
         return f"{name}({', '.join(arguments)});"
@@ -96,36 +92,36 @@ class _RowPrinter(StepPrinter):
 
     def outputs(self, gathers: dict[str, Gather]) -> Iterator[str]:
         yield f"BE_EACH_LIMB{self.suffix}(j) {{"
-        for name, gather in gathers.items():
-            total, way = self._sum(gather), self.output_ways.get(name)
-            yield f"  const be_vec new_{name} = {total if way is None else f'be_from_way({total}, {way})'};"
+        yield from (f"  const be_vec new_{name} = {self._sum(gather)};" for name, gather in gathers.items())
         yield from (f"  {name}->limb[j] = new_{name};" for name in gathers)
         yield "}"
 
     def _sum(self, gather: Gather) -> str:
-        if gather.beside:
-            return f"be_alternate({', '.join(map(self._sum, gather.sides))})"
-        total = ""
+        total, suffix = "", "_wide" * (gather.size > 2)
         for layer in gather.layers:
-            signs = [pick.sign if (pick := layer[slot]) else 0 for slot in gather.slots]
+            used = {slot: pick.sign if (pick := layer[slot]) else 0 for slot in gather.slots}
+            signs = [used.get(slot, used[gather.slots[0]]) for slot in range(gather.size)]
             term = self._picked(layer)
             if total and set(signs) == {-1}:
                 total = f"be_sub({total}, {term})"
                 continue
             if set(signs) != {1}:
-                term = f"be_signs({term}, {signs[0]}, {signs[-1]})"
+                term = f"be_signs{suffix}({term}, {', '.join(map(str, signs))})"
             total = f"be_add({total}, {term})" if total else term
         return total
 
     def _picked(self, layer: Layer) -> str:
-        picks = [pick for pick in layer if pick]
-        first, second = layer[0] or picks[0]._replace(slot=0), layer[1] or picks[0]._replace(slot=1)
-        x, y = self.member(first.row, "limb[j]"), self.member(second.row, "limb[j]")
-        return (
-            x
-            if x == y and (first.slot, second.slot) == (0, 1)
-            else f"be_pick({x}, {first.slot}, {y}, {second.slot})"
-        )
+        rows = list(dict.fromkeys(pick.row for pick in layer if pick))
+        if len(rows) > 2:
+            ways = (*layer[:2], None, None), (None, None, *layer[2:])
+            return f"be_alternate({', '.join(map(self._picked, ways))})"
+        x, y = (self.member(row, "limb[j]") for row in (rows[0], rows[-1]))
+        places = [(rows.index(pick.row), pick.slot) if pick else (0, at) for at, pick in enumerate(layer)]
+        if places == [(0, at) for at in range(len(layer))]:
+            return x
+        if len(layer) > 2:
+            return f"be_pick_wide({x}, {y}, {', '.join(str(4 * row + slot) for row, slot in places)})"
+        return f"be_pick({x}, {places[0][1]}, {y}, {places[1][1]})"
 
 
 class _BatchPrinter(StepPrinter):

@@ -1,6 +1,7 @@
 """The planner's cost table for a chain, derived from its compiled kernels and the spec's own costs."""
 
 from collections.abc import Callable
+from dataclasses import replace
 from fractions import Fraction
 from math import lcm
 
@@ -10,7 +11,6 @@ from ..algorithms.velu_shared import PRODUCT, SQUARES
 from ..frontend.spec import Costs
 from ..ir.statements import Statement
 from ..passes.packing import pack
-from ..passes.prices import Prices
 from ..passes.schedule import CostModel
 from ..schemes.velu_chain import VeluChain
 from .latency import FORK_COST
@@ -24,13 +24,16 @@ LARGE_FORK_COST = 2 * FORK_COST  # a chain's tasks have more cells to hand over 
 
 def hot_statements(chain: Route) -> tuple[Statement, ...]:
     """About the mix of work that a strategy has."""
-    return chain.multiply(0, 0, 2), chain.step.push(0, 3)
+    return chain.multiply(0, 0, 2, resumes=True), chain.step.push(0, 3)
 
 
 def kernel_costs(chain: Route, target: Target) -> CostModel:
+    """The codomain includes what the first multiplication on it takes more than the others."""
+    first, later = (target.work(chain.multiply(0, 0, 1, resumes=resumes)).cost for resumes in (False, True))
     step = chain.step
-    construct = target.work(step.start(0), *step.move_curve()).cost
-    return _model(chain, target, construct, lambda count: target.work(step.push(0, count)).cost)
+    start, codomain = target.work(step.start(0)).cost, target.work(*step.move_curve()).cost + first - later
+    model = _model(chain, target, start + codomain, lambda count: target.work(step.push(0, count)).cost)
+    return replace(model, codomain=codomain)
 
 
 def fused_costs(chain: VeluChain, target: Target, in_tasks: bool = False) -> CostModel:
@@ -52,7 +55,7 @@ def _model(chain: Route, target: Target, construct: int, push: Callable[[int], i
         batches.append(push(count))
         if all(batches[-1] < batches[part - 1] + batches[count - part - 1] for part in range(1, count)):
             longest = count
-    multiply = target.work(chain.multiply(0, 0, 1)).cost
+    multiply = target.work(chain.multiply(0, 0, 1, resumes=True)).cost
     return CostModel(multiply, tuple(batches[:longest]), construct, _HAND_OVER_COST)
 
 
@@ -61,12 +64,6 @@ def velu_weights(layout: Layout) -> Weights:
     steps = (multiply, False), (square, False), (multiply, True)
     costs = (layout.step_work(step, layout.ways, summed)[0] for step, summed in steps)
     return Weights(*(*costs, layout.operation_cost("Sum"), layout.operation_cost("Copy")))
-
-
-def prices(chain: Route, target: Target, costs: CostModel) -> Prices:
-    """Splits `costs.construct` as the kernels do."""
-    start, codomain = target.work(chain.step.start(0)).cost, target.work(*chain.step.move_curve()).cost
-    return Prices(costs, costs.construct * start // (start + codomain))
 
 
 def unit_of(model: CostModel, given: Costs) -> Fraction:
@@ -94,4 +91,5 @@ def merge_costs(built_in: CostModel, given: Costs | None) -> CostModel:
         tuple(int(cost * scale) for cost in evals),
         int(construct * scale),
         int(sync * scale),
+        int(construct * scale) * built_in.codomain // max(built_in.construct, 1),
     )

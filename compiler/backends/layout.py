@@ -72,7 +72,7 @@ class Layout(WorkingForm, ABC):
 
     @property
     def fused_kernels(self) -> int | None:
-        """How many of the busiest kernels have their steps inlined. None is all."""
+        """How many of an entry's busiest kernels have their steps inlined. None is all."""
         return 0
 
     @property
@@ -130,7 +130,7 @@ class Layout(WorkingForm, ABC):
 
     def step_work(self, step: Step, width: int, summed: bool) -> tuple[int, int, int]:
         """A step's cost, its multiply instructions, and their useful lanes."""
-        slots = [slot for slot in (0, 1) if step.products[slot]]
+        slots = [slot for slot in (0, 1) if any(step.products[slot::2])]
         if summed:
             shape, multiplies = (False, width, len(slots)), self.term_multiplies(width, len(slots))
             useful = multiplies * self.useful_lanes(*shape) // self.multiplies(*shape)

@@ -76,7 +76,9 @@ class Target:
             cost += calls * layout.row_limbs * (gather_cost(packed) + 6 * carries + 4 * (width > 1))
             for step in packed.steps:
                 summed = bool(packed.kernel.terms) and step is packed.steps[-1]
-                step_cost, step_multiplies, step_useful = layout.step_work(step, width, summed)
+                step_cost, step_multiplies, step_useful = layout.step_work(
+                    step, packed.width_of(step, width), summed
+                )
                 steps, cost = steps + calls, cost + calls * step_cost
                 multiplies, useful = multiplies + calls * step_multiplies, useful + calls * step_useful
         return Work(cost, steps, multiplies, useful)

@@ -125,7 +125,7 @@ class Planned:
         for (name, width), calls in total.items():
             kernel = sketch.kernels[name].kernel if width else None
             for product in kernel.products if kernel else ():
-                products[product.is_square] += calls * (1 if kernel and kernel.halves else width)
+                products[product.is_square] += calls * (kernel.copies(width) if kernel else 0)
         work = sketch.work_of(total)
         return {
             "cost": self.plan.cost,

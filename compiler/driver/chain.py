@@ -5,7 +5,7 @@ from functools import cached_property
 from typing import Any
 
 from ..backends.c_library import Assembly, Code
-from ..backends.costs import fused_costs, hot_statements, kernel_costs, merge_costs, prices
+from ..backends.costs import fused_costs, hot_statements, kernel_costs, merge_costs
 from ..backends.layout import Layout, Shape
 from ..backends.select import Target, backends_up_to, choose_layout
 from ..frontend.spec import ChainSpec
@@ -45,11 +45,9 @@ class Build:
         """The time of the walk alone, without entering and leaving it, in the unit of `costs`."""
         if not isinstance(self.chain, VeluChain):
             walk = self.team if on_team and self.team else self.walk
-            return duration(walk, prices(self.chain, self.target, costs))
+            return duration(walk, Prices(costs))
         shared = self._in_tasks if on_team and self.cores > 1 else self.built_in
-        alone, time, usual = (
-            duration(self.walk, Prices(c, c.construct)) for c in (costs, shared, self.built_in)
-        )
+        alone, time, usual = (duration(self.walk, Prices(c)) for c in (costs, shared, self.built_in))
         return alone * time // usual
 
     @cached_property
@@ -84,9 +82,9 @@ def compile_library(spec: ChainSpec) -> ChainLibrary:
 
 
 def chain_costs(spec: ChainSpec) -> tuple[int, CostModel]:
-    """The strategy's leaves, and the costs that the widest backend is planned with."""
+    """The strategy's leaves, and the widest backend's costs, with `construct` as one sum."""
     build = min(_candidates(replace(spec, cores=1), backends_up_to(spec.vector)[0]), key=_time_alone)
-    return build.chain.leaves, build.costs
+    return build.chain.leaves, replace(build.costs, codomain=0)
 
 
 def _candidates(spec: ChainSpec, backend: type[Layout]) -> list[Build]:
@@ -136,9 +134,7 @@ def _planned(spec: ChainSpec, build: Build) -> Build:
     walk = one_core_walk(chain.leaves, build.costs, spec.points)
     if not chain.fused:
         budget = BUDGET if sketch.layout.vector == spec.vector else BUDGET // 4
-        team = team_walk(
-            walk, chain.leaves, prices(chain, sketch, build.costs), spec.cores, spec.points, budget
-        )
+        team = team_walk(walk, chain.leaves, Prices(build.costs), spec.cores, spec.points, budget)
     return replace(build, target=Target.of(sketch.layout, chain.program(walk, team)), walk=walk, team=team)
 
 

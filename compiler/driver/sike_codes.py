@@ -7,12 +7,13 @@ from typing import Any
 
 from ..algorithms.route import Route
 from ..backends.c_library import Code
-from ..backends.costs import hot_statements, kernel_costs, merge_costs, prices
+from ..backends.costs import hot_statements, kernel_costs, merge_costs
 from ..backends.layout import Layout, Shape
 from ..backends.select import Target, backends_up_to, choose_layout
 from ..frontend.sike import SikeSpec
 from ..ir.statements import Call
 from ..passes.moves import Walk
+from ..passes.prices import Prices
 from ..passes.schedule import CostModel
 from ..passes.widen import widened
 from ..planner.team import BUDGET
@@ -85,7 +86,7 @@ class _Planner:
     def team(self, isogeny: Isogeny, alone: Plan) -> Plan | None:
         cores, budget = self.sike.cores, BUDGET // (2 if self.widest else 10) // len(isogeny.routes)
         walks = tuple(
-            team_walk(walk, r.leaves, prices(r, self.sketch, self.costs(r)), cores, r.points, budget) or walk
+            team_walk(walk, r.leaves, Prices(self.costs(r)), cores, r.points, budget) or walk
             for r, walk in zip(isogeny.routes, alone.walks, strict=True)
         )
         if (used := max(len(walk.cores) for walk in walks)) == 1:
@@ -101,11 +102,10 @@ class _Planner:
         return Plan(walks, min(options, key=lambda c: max(stream_cost(*s) for s in pairwise((0, *c, ends)))))
 
     def joint(self) -> Walk:
-        (route,) = self.sike.isogenies[0].routes
-        mul, push = (
-            self.sketch.work(*widened([s])).cost for s in (route.multiply(0, 0, 1), route.step.push(0, 1))
-        )
-        return one_core_walk(route.leaves, CostModel(mul, (push,)), route.points)
+        (route,) = self.sike.isogenies[0].in_each_way.routes
+        parts = [route.multiply(0, 0, 1)], [route.step.push(0, 1)], route.step.move_curve()
+        mul, push, codomain = (self.sketch.work(*widened(part)).cost for part in parts)
+        return one_core_walk(route.leaves, CostModel(mul, (push,), codomain, 0, codomain), route.points)
 
 
 def _cuts(column: Column) -> range:

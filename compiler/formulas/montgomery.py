@@ -53,3 +53,8 @@ def cross(p: Point, q: Pair) -> Pair:
 def x_add(p: Point, q: Point, difference: Point) -> Point:
     """p + q, given p - q. It is (0 : 0) if p - q is infinity or (0, 0), and stays so."""
     return Point(*product(squares(cross(p, hadamard(q))), Pair(difference.Z, difference.X)))
+
+
+def x_add_and_double(p: Point, q: Point, difference: Point, curve: Curve) -> tuple[Point, Point]:
+    """p + q and [2]q: one step of a ladder."""
+    return x_add(p, q, difference), x_double(q, curve)

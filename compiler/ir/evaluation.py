@@ -7,40 +7,45 @@ from .kernel import Form, Kernel
 from .packed import Gather, PackedKernel
 
 Pair = tuple[Fp2, Fp2]
+Row = Sequence[Fp2]
 
 
-def run_kernel(kernel: Kernel, field: Field, inputs: Sequence[Pair]) -> list[Pair]:
+def rows_from_ways(ways: Sequence[Pair], length: int) -> Sequence[Row]:
+    """What a kernel reads in each way of a cell. A row that is longer than a pair spans two ways."""
+    if length == 2:
+        return ways
+    return [(*ways[way & ~1], *ways[way | 1])[:length] for way in range(len(ways))]
+
+
+def ways_from_rows(rows: Sequence[Row]) -> list[Pair]:
+    """The reverse. An idle slot is zero."""
+    starts = (2 * (way % 2) * (len(row) > 2) for way, row in enumerate(rows))
+    return [(row[at], (*row, (0, 0))[at + 1]) for at, row in zip(starts, rows, strict=True)]
+
+
+def run_kernel(kernel: Kernel, field: Field, inputs: Sequence[Row]) -> list[Row]:
     atoms: dict[str, Fp2] = {}
-    for source, pair in zip(kernel.inputs, inputs, strict=True):
-        atoms.update(zip(source.atoms, pair, strict=True))
+    for source, row in zip(kernel.inputs, inputs, strict=True):
+        atoms.update(zip(source.atoms, row, strict=True))
 
     def value(form: Form) -> Fp2:
         return field.combine([(atoms[atom], factor) for atom, factor in form.terms])
 
     for product in kernel.products:
         atoms[product.name] = field.multiply(value(product.left), value(product.right))
-    return [(value(output.forms[0]), value(output.forms[1])) for output in kernel.outputs]
+    return [tuple(map(value, output.forms)) for output in kernel.outputs]
 
 
-def run_packed(packed: PackedKernel, field: Field, inputs: Sequence[Pair]) -> list[Pair]:
-    def outputs_in(way: int) -> list[Pair]:
-        rows = {source.name: pair for source, pair in zip(packed.kernel.inputs, inputs, strict=True)}
+def run_packed(packed: PackedKernel, field: Field, inputs: Sequence[Row]) -> list[Row]:
+    rows = {source.name: (*row, *row) for source, row in zip(packed.kernel.inputs, inputs, strict=True)}
 
-        def gathered(gather: Gather) -> Pair:
-            first, second = (
-                field.combine(
-                    [(rows[row][index], sign) for row, index, sign in gather.sides[-way].picks(slot)]
-                )
-                for slot in (0, 1)
-            )
-            return first, second
+    def gathered(gather: Gather) -> tuple[Fp2, ...]:
+        return tuple(
+            field.combine([(rows[row][index], sign) for row, index, sign in gather.picks(slot)])
+            for slot in range(gather.size)
+        )
 
-        for step in packed.steps:
-            left, right = gathered(step.left), gathered(step.right or step.left)
-            rows[step.row] = field.multiply(left[0], right[0]), field.multiply(left[1], right[1])
-        return [gathered(gather) for gather in packed.outputs]
-
-    if not packed.kernel.halves:
-        return outputs_in(0)
-    split = len(packed.kernel.halves[0].outputs)
-    return outputs_in(0)[:split] + outputs_in(1)[split:]
+    for step in packed.steps:
+        rows[step.row] = tuple(map(field.multiply, gathered(step.left), gathered(step.right or step.left)))
+    outputs = zip(packed.kernel.outputs, packed.outputs, strict=True)
+    return [gathered(gather)[: len(output.forms)] for output, gather in outputs]

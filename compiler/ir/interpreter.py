@@ -8,7 +8,7 @@ from random import Random
 from typing import Any, assert_never
 
 from . import statements as ir
-from .evaluation import Pair, run_kernel, run_packed
+from .evaluation import Pair, Row, rows_from_ways, run_kernel, run_packed, ways_from_rows
 from .field import Field
 from .numbers import WAY, Byte, Expression, Number, Public, Secret, Var, evaluate
 from .packed import PackedKernel
@@ -139,9 +139,12 @@ class _Core:
     def _results(self, apply: ir.Apply) -> list[list[Pair]]:
         """For each output."""
         kernel, width, machine = apply.kernel, apply.width, self.machine
-        inputs = list(zip(*map(self._get, apply.inputs), strict=True))
-        period = 1 if kernel.halves else width
-        results: list[list[Pair]] = []
+        if width > self.ways:
+            raise ValueError(f"{kernel.name} is wider than the program")
+        cells = zip(kernel.inputs, apply.inputs, strict=True)
+        columns = (rows_from_ways(self._get(cell), len(source.atoms)) for source, cell in cells)
+        inputs, period = list(zip(*columns, strict=True)), kernel.copies(width)
+        results: list[list[Row]] = []
         for unit in self.units:
             if unit % self.ways >= period:
                 if inputs[unit] != inputs[unit - period]:
@@ -151,10 +154,8 @@ class _Core:
                 results.append(run_kernel(kernel, self.field, inputs[unit]))
             else:
                 results.append(run_packed(machine.packed[kernel.name], self.field, inputs[unit]))
-        if width > self.ways:
-            raise ValueError(f"{kernel.name} is wider than the program")
         machine.calls[kernel.name, width] += 1
-        return [list(output) for output in zip(*results, strict=True)]
+        return [ways_from_rows(output) for output in zip(*results, strict=True)]
 
     def _on_cells(self, statement: ir.OnCells) -> None:
         field, instances = self.field, self.machine.instances

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 @dataclass(frozen=True)
 class Form:
-    """An integer combination of atoms. An atom is one half of an input, or a product."""
+    """An integer combination of atoms. An atom is one element of an input, or a product."""
 
     terms: tuple[tuple[str, int], ...] = ()
 
@@ -46,24 +46,33 @@ class Product:
 
 @dataclass(frozen=True)
 class Input:
-    """A pair of field elements, such as a projective point, and the atoms that name its halves."""
+    """A row of field elements, such as a projective point, and the atoms that name them."""
 
     name: str
-    atoms: tuple[str, str]
+    atoms: tuple[str, ...]
 
 
 @dataclass(frozen=True)
 class Output:
     name: str
-    forms: tuple[Form, Form]
+    forms: tuple[Form, ...]
 
 
 @dataclass(frozen=True)
 class Kernel:
+    """Its rows are pairs. Only in a wide kernel may they be longer, and then they fill two ways."""
+
     name: str
     summary: str
     inputs: tuple[Input, ...]
     products: tuple[Product, ...]
     outputs: tuple[Output, ...]
     terms: int = 0  # for a `Sum`: the most outputs that it adds up
-    halves: tuple["Kernel", ...] = ()  # two kernels that make it up, and run in a way each
+    wide: bool = False  # whether its products spread over two ways; its pairs are then lone rows
+
+    def __hash__(self) -> int:
+        return hash(self.name)
+
+    def copies(self, width: int) -> int:
+        """How many times a call of this width computes each product."""
+        return 1 if self.wide else width

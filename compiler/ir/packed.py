@@ -1,4 +1,7 @@
-"""Kernels after lane packing. A row holds two field elements, and a step multiplies rows slot by slot."""
+"""Kernels after lane packing. A row holds two field elements, and a step multiplies rows slot by slot.
+
+In a wide kernel, slots 2 and 3 are those of a row's second way. In a lone row they repeat slots 0 and 1.
+"""
 
 from dataclasses import dataclass
 from functools import cached_property
@@ -15,8 +18,8 @@ class Pick(NamedTuple):
     sign: int
 
 
-# What one vector addition brings to each of the two slots.
-Layer = tuple[Pick | None, Pick | None]
+# What one vector addition brings to each slot.
+Layer = tuple[Pick | None, ...]
 
 
 @dataclass(frozen=True)
@@ -24,31 +27,30 @@ class Gather:
     """Builds a row as a sum of layers. A slot that no layer picks for is idle, and may hold anything."""
 
     layers: tuple[Layer, ...]
-    beside: "Gather | None" = None  # what the odd ways take instead
 
     @property
-    def sides(self) -> tuple["Gather", ...]:
-        return (Gather(self.layers), self.beside) if self.beside else (self,)
+    def size(self) -> int:
+        return len(self.layers[0])
 
     def picks(self, slot: int) -> tuple[Pick, ...]:
         return self._picks[slot]
 
     @cached_property
     def _picks(self) -> list[tuple[Pick, ...]]:
-        return [tuple(pick for layer in self.layers if (pick := layer[slot])) for slot in (0, 1)]
+        return [tuple(filter(None, column)) for column in zip(*self.layers, strict=True)]
 
     @property
     def slots(self) -> tuple[int, ...]:
-        return tuple(slot for slot in (0, 1) if self.picks(slot))
+        return tuple(slot for slot, picks in enumerate(self._picks) if picks)
 
     @property
     def rows(self) -> frozenset[str]:
         return frozenset(pick.row for slot in self.slots for pick in self.picks(slot))
 
-    @property
+    @cached_property
     def whole_row(self) -> str | None:
         """The row that can stand for this gather as it is, if any."""
-        if self.beside or len(self.rows) != 1:
+        if len(self.rows) != 1:
             return None
         (row,) = self.rows
         return row if all(self.picks(slot) == (Pick(row, slot, 1),) for slot in self.slots) else None
@@ -59,10 +61,9 @@ class Step:
     """row = left * right in each slot; a squaring step has no right."""
 
     row: str
-    products: tuple[Product | None, Product | None]
+    products: tuple[Product | None, ...]
     left: Gather
     right: Gather | None
-    beside: tuple[Product | None, ...] = ()  # the products of the odd ways, if they differ
 
     @property
     def operands(self) -> tuple[Gather, ...]:
@@ -84,3 +85,7 @@ class PackedKernel:
     @property
     def shape(self) -> str:
         return "".join(step.letter for step in self.steps)
+
+    def width_of(self, step: Step, width: int) -> int:
+        """In a call of this width. A wide kernel's step of one or two products leaves a lone row."""
+        return len(step.products) // 2 if self.kernel.wide else width

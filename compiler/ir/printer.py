@@ -12,7 +12,7 @@ from .program import Program
 def kernel_text(kernel: Kernel) -> str:
     lines = [f"kernel {kernel.name}({', '.join(source.name for source in kernel.inputs)})"]
     lines += [f"  {product}" for product in kernel.products]
-    lines += [f"  {output.name} = ({output.forms[0]}, {output.forms[1]})" for output in kernel.outputs]
+    lines += [f"  {output.name} = ({_listed(output.forms)})" for output in kernel.outputs]
     return "\n".join(lines)
 
 
@@ -30,9 +30,7 @@ def _gather_text(gather: Gather) -> str:
     def slot_text(slot: int) -> str:
         return " ".join(f"{'-+'[sign > 0]}{row}.{index}" for row, index, sign in gather.picks(slot)) or "idle"
 
-    return f"[{slot_text(0)} | {slot_text(1)}]" + (
-        f" beside {_gather_text(gather.beside)}" if gather.beside else ""
-    )
+    return f"[{' | '.join(map(slot_text, range(gather.size)))}]"
 
 
 def program_text(program: Program) -> str:

@@ -40,17 +40,17 @@ class Value:
 
 
 def trace(formula: Callable[..., Any], *output_names: str) -> Kernel:
-    """Each parameter is annotated as a named pair of Values. It returns a pair, or one for each name."""
+    """Each parameter is annotated as a named tuple of Values. It returns one, or one for each name."""
     products: list[Product] = []
     inputs, arguments = [], []
     types = get_type_hints(formula)
     for name in inspect.signature(formula).parameters:
-        first, second = (f"{name}.{field}" for field in types[name]._fields)
-        inputs.append(Input(name, (first, second)))
-        arguments.append(types[name](*(Value(Form.of([(atom, 1)]), products) for atom in (first, second))))
+        atoms = tuple(f"{name}.{field}" for field in types[name]._fields)
+        inputs.append(Input(name, atoms))
+        arguments.append(types[name](*(Value(Form.of([(atom, 1)]), products) for atom in atoms)))
     result = formula(*arguments)
     results = zip(output_names, result, strict=True) if output_names else [("out", result)]
-    outputs = tuple(Output(name, (pair[0].form, pair[1].form)) for name, pair in results)
+    outputs = tuple(Output(name, tuple(value.form for value in row)) for name, row in results)
     summary = (inspect.getdoc(formula) or "").partition("\n")[0]
     return Kernel(formula.__name__, summary, tuple(inputs), tuple(products), outputs)
 
@@ -60,29 +60,6 @@ def summed(kernel: Kernel, terms: int) -> Kernel:
     return replace(kernel, name=f"sum_{terms}_{kernel.name}", terms=terms)
 
 
-def beside(first: Kernel, second: Kernel) -> Kernel:
-    """Both at once, for an `Apply` of width 2 on lone rows. They must pack into equally many steps.
-
-    It has the outputs of the first and then of the second, and so the inputs.
-    """
-
-    def renamed(kernel: Kernel, suffix: str) -> Kernel:
-        def atom(name: str) -> str:
-            row, dot, slot = name.partition(".")
-            return row + suffix + dot + slot
-
-        def form(old: Form) -> Form:
-            return Form.of((atom(name), factor) for name, factor in old.terms)
-
-        return replace(
-            kernel,
-            inputs=tuple(Input(atom(i.name), (atom(i.atoms[0]), atom(i.atoms[1]))) for i in kernel.inputs),
-            products=tuple(Product(atom(p.name), form(p.left), form(p.right)) for p in kernel.products),
-            outputs=tuple(Output(atom(o.name), (form(o.forms[0]), form(o.forms[1]))) for o in kernel.outputs),
-        )
-
-    a, b = renamed(first, "_a"), renamed(second, "_b")
-    name, summary = f"{a.name}_and_{b.name}", f"{a.name} in one way, and {b.name} in the other."
-    return Kernel(
-        name, summary, a.inputs + b.inputs, a.products + b.products, a.outputs + b.outputs, 0, (a, b)
-    )
+def wide(kernel: Kernel) -> Kernel:
+    """For an `Apply` of width 2, so that a step can take four products."""
+    return replace(kernel, name=f"wide_{kernel.name}", wide=True)

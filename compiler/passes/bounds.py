@@ -195,15 +195,15 @@ def _bound_step(step: Step, gathered: list[RowBound], arithmetic: Arithmetic, te
 
 
 def _gathered(gather: Gather, rows: Mapping[str, RowBound], arithmetic: Arithmetic) -> RowBound:
-    if gather.beside:
-        return _union(_gathered(side, rows, arithmetic) for side in gather.sides)
-    first, second = (
+    """Both ways of a wide step share their bounds."""
+    slots = [
         sum(
-            (rows[row][index] if sign > 0 else -rows[row][index] for row, index, sign in picks),
+            (rows[row][at % 2] if sign > 0 else -rows[row][at % 2] for row, at, sign in gather.picks(slot)),
             arithmetic.zero,
         )
-        for picks in (gather.picks(0), gather.picks(1))
-    )
+        for slot in range(gather.size)
+    ]
+    first, second = _union(zip(slots[::2], slots[1::2], strict=True))
     arithmetic.check_row(first | second)
     return first, second
 

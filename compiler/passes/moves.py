@@ -4,19 +4,20 @@ Each core has its own slots for points. The leader starts with the pushed points
 the kernel point in the next. Cores share only boxes: a ring of isogenies, mailboxes for points, and curves.
 """
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
 from typing import Literal, NamedTuple
 
 
 @dataclass(frozen=True)
 class Multiply:
-    """Takes a point `times` edges down the strategy, from the root's row if `from_root`."""
+    """Takes a point `times` edges down the strategy, from the root's row if `from_root`. See `resumed`."""
 
     target: int
     source: int
     times: int
     from_root: bool
+    resumes: bool = False
 
 
 @dataclass(frozen=True)
@@ -130,6 +131,15 @@ def runs(slots: Iterable[int]) -> list[list[int]]:
         else:
             found.append([slot, slot + 1])
     return found
+
+
+def resumed(moves: Iterable[Move]) -> Iterator[Move]:
+    """Marks each multiplication that goes on from the result of the one before, with no isogeny between."""
+    result = None
+    for move in moves:
+        yield replace(move, resumes=move.source == result) if isinstance(move, Multiply) else move
+        if not isinstance(move, Send | Signal | Wait | Prefetch):
+            result = move.target if isinstance(move, Multiply) else None
 
 
 def _slots(move: Move) -> int:

@@ -12,11 +12,13 @@ _TEAM_START_HAND_OVERS = 10  # starting and joining the threads, and wiping what
 
 @dataclass(frozen=True)
 class Prices:
-    """`start` is the part of `costs.construct` that is paid even when nothing needs the codomain."""
-
     costs: CostModel
-    start: int
     slots: int = 256
+
+    @property
+    def start(self) -> int:
+        """What an isogeny takes even when nothing needs its codomain."""
+        return self.costs.construct - self.costs.codomain
 
     @cached_property
     def batches(self) -> list[int]:
@@ -33,7 +35,7 @@ class Prices:
 
     @cached_property
     def codomain(self) -> int:
-        return self.costs.construct - self.start
+        return self.costs.codomain
 
     @cached_property
     def sends(self) -> tuple[int, int]:

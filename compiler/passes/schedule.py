@@ -22,12 +22,16 @@ class Task(NamedTuple):
 
 @dataclass(frozen=True)
 class CostModel:
-    """Integer costs in any one unit; eval[n - 1] is n evaluations of one isogeny at once on one core."""
+    """Integer costs in any one unit; eval[n - 1] is n evaluations of one isogeny at once on one core.
+
+    `codomain` is the part of `construct` that a walk pays only on a curve with multiplications.
+    """
 
     mul: int
     eval: tuple[int, ...]
     construct: int = 0
     sync: int = 0
+    codomain: int = 0
 
     def __post_init__(self) -> None:
         if not self.eval or min(self.mul, *self.eval) <= 0 or min(self.construct, self.sync) < 0:

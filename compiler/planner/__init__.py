@@ -61,9 +61,10 @@ def serial_strategy_table(e: int, costs: CostModel) -> list[int]:
 
 
 def _excess_bits(costs: CostModel) -> int:
-    return max(max(costs.mul, costs.sync, *costs.eval).bit_length() - _COST_BITS, 0)
+    return max(max(costs.mul, costs.sync, costs.codomain, *costs.eval).bit_length() - _COST_BITS, 0)
 
 
 def _shifted(costs: CostModel, shift: int) -> CostModel:
     evals = tuple(max(cost >> shift, 1) for cost in costs.eval)
-    return CostModel(max(costs.mul >> shift, 1), evals, costs.construct >> shift, costs.sync >> shift)
+    others = (cost >> shift for cost in (costs.construct, costs.sync, costs.codomain))
+    return CostModel(max(costs.mul >> shift, 1), evals, *others)

@@ -16,11 +16,15 @@ from .effort import Generator
 
 
 class SplitTable:
-    """The recurrence solved for every triangle of up to len(column) leaves."""
+    """The recurrence solved for every triangle of up to len(column) leaves.
 
-    def __init__(self, mul: int, column: Sequence[int]) -> None:
+    A right part of more than one leaf opens a new run of multiplications, which may cost `opening` more.
+    """
+
+    def __init__(self, mul: int, column: Sequence[int], opening: int = 0) -> None:
         self.leaves = len(column)
-        self._mul = mul
+        self._reaching = np.arange(self.leaves + 1, dtype=np.int64) * mul  # a right part, by its size
+        self._reaching[2:] += opening
         self._splits: dict[tuple[int, int], list[int]] = {}
         self._column = np.array([*column, column[-1]], dtype=np.int64)
         self._states, self._period, self._rise = _periodic_tail(self._column[:-1])
@@ -31,7 +35,7 @@ class SplitTable:
             rows = self._states if self._period else self.leaves - size + 1
             sums = self._costs[1 : rows + 1, 1:size] + right[:rows, self.leaves - size + 1 : self.leaves]
             self._costs[:rows, size] = sums.min(axis=1) + self._column[1 : rows + 1]
-            right[:rows, self.leaves - size] = self._costs[:rows, size] + size * mul
+            right[:rows, self.leaves - size] = self._costs[:rows, size] + self._reaching[size]
             if self._period:
                 self._costs[rows, size] = self._costs[rows - self._period, size] + (size - 1) * self._rise
 
@@ -45,7 +49,7 @@ class SplitTable:
         if above >= self._states:
             above = self._states - self._period + (above - self._states) % self._period
         if (size, above) not in self._splits:
-            right = self._costs[above, size - 1 : 0 : -1] + np.arange(size - 1, 0, -1) * self._mul
+            right = self._costs[above, size - 1 : 0 : -1] + self._reaching[size - 1 : 0 : -1]
             sums = self._costs[above + 1, 1:size] + right
             self._splits[size, above] = (np.flatnonzero(sums == sums.min()) + 1).tolist()
         return self._splits[size, above]
@@ -101,7 +105,7 @@ def per_curve_table(problem: Problem) -> SplitTable:
         full, first = divmod(count - 1, cores)
         return round_cost(first + 1 + points) + (full * round_cost(cores) if full else 0)
 
-    return SplitTable(costs.mul, [0, *map(column_cost, range(1, problem.leaves))])
+    return SplitTable(costs.mul, [0, *map(column_cost, range(1, problem.leaves))], costs.codomain)
 
 
 def tasks_by_curve(strategy: Strategy) -> list[tuple[list[Task], list[Task]]]:

@@ -27,8 +27,6 @@ _FINITE = Secret("finite")
 
 @dataclass(frozen=True)
 class Chain(Route):
-    ways: int = 1
-
     fused: ClassVar[bool] = False  # whether points can be pushed only together with making the codomain
 
     def isogeny(self, leaf: int, start: int, stop: int) -> tuple[Statement, ...]:
@@ -69,7 +67,7 @@ class Chain(Route):
         return self.procedures, (("factors", slots),)
 
     def _walk(self, core_moves: tuple[moves.Move, ...], spare_slot: int) -> Iterator[Statement]:
-        for move in core_moves:
+        for move in moves.resumed(core_moves):
             yield from self._lower(move, spare_slot)
 
     def _rehearsal(self) -> Procedure:

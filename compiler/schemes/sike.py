@@ -1,6 +1,6 @@
 """The program of a `sike` block: SIDH's four functions, and the two forms of them that the KEM needs."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -56,13 +56,9 @@ class Sike:
 
     def program(self, plans: Plans) -> Program:
         public_a = self.isogenies[0]
-        steps = [
-            procedure
-            for isogeny in self.isogenies
-            for route in isogeny.routes
-            for procedure in route.procedures
-        ]
-        procedures = [*steps, *map(widened_procedure, steps), *public_a.image_procedures(), *self._endings()]
+        narrow = _steps(isogeny.in_each_way for isogeny in self.isogenies)
+        procedures = [*_steps(self.isogenies), *map(widened_procedure, narrow)]
+        procedures += [*public_a.image_procedures(), *self._endings()]
         for isogeny in self.isogenies:
             procedures += self._side(isogeny, plans.alone[isogeny.name], plans.teams.get(isogeny.name))
         procedures += [*self._both(plans.joint), *self._checked(), self._rehearsal()]
@@ -171,6 +167,10 @@ class Sike:
             step = route.step
             work += [route.multiply(last, 0, 1), step.start(last), *step.move_curve(), step.push(0, last)]
         return rehearsal(*work)
+
+
+def _steps(isogenies: Iterable[Isogeny]) -> list[Procedure]:
+    return [procedure for isogeny in isogenies for route in isogeny.routes for procedure in route.procedures]
 
 
 def _core_procedures(name: str, bodies: Sequence[Body]) -> list[Procedure]:

@@ -46,9 +46,14 @@ class Isogeny:
     @cached_property
     def routes(self) -> tuple[Route, ...]:
         return tuple(
-            Route(prime, e, self._kernel_slot + (prime != self.powers[-1][0]), short_step_first=True)
+            Route(prime, e, self._kernel_slot + (prime != self.powers[-1][0]), True, self.ways)
             for prime, e in self.powers
         )
+
+    @property
+    def in_each_way(self) -> "Isogeny":
+        """Whose procedures can be widened."""
+        return replace(self, ways=1)
 
     def column(self, walk: Walk) -> Column:
         """What the first walk's leader has when it starts the first isogeny."""
@@ -89,7 +94,7 @@ class Isogeny:
 
     def with_shared(self, walk: Walk) -> Body:
         """Alice's public isogeny in way 0, and her shared one in way 1. The images stay lone rows."""
-        (route,), column = self.routes, self.column(walk)
+        (route,), column = self.in_each_way.routes, self.column(walk)
         kernel, kept_point, kept_curve = Cell("point", IMAGES), Cell("kept_point"), Cell("kept_curve")
         body = [
             *replace(column, fixed=False).stream(0, 1),
@@ -98,7 +103,7 @@ class Isogeny:
             *(Copy(kernel, kept_point, WAY), Copy(CURVE, kept_curve, WAY)),
             *self._images(),
         ]
-        for move in walk.cores[0]:
+        for move in moves.resumed(walk.cores[0]):
             if isinstance(move, moves.Construct) and move.curve:
                 body.append(ir.Call(f"push_images_{route.step_from(move.curve - 1).degree}"))
             if isinstance(move, moves.Push):
@@ -134,7 +139,7 @@ class Isogeny:
                 own = own[len(_opening(walk)) :]
             elif not core:
                 yield from multiply(route.points, self._kernel_slot, self.powers[part + 1 :])
-            for move in own:
+            for move in moves.resumed(own):
                 if isinstance(move, moves.Signal | moves.Wait):
                     move = replace(move, level=move.level + level)
                 yield from route.lower(move)

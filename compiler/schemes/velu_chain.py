@@ -4,7 +4,8 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property
 
-from ..algorithms.isogeny import CURVE, KERNEL, multiplication
+from ..algorithms.isogeny import CURVE, KERNEL
+from ..algorithms.multiplication import SOURCE, TARGET, Multiplication
 from ..algorithms.rehearsal import REHEARSAL_ELEMENTS, rehearsal
 from ..algorithms.velu import CODOMAIN, Velu
 from ..algorithms.velu_multiples import MULTIPLE, STRIDE, Progression
@@ -71,10 +72,12 @@ class VeluChain(Chain):
         step = Procedure(
             "isogeny", "Moves the curve and point[start..stop) by point[leaf].", parameters, body
         )
-        source, target = Cell("point", Var("from")), Cell("point", Var("to"))
-        ladder = Copy(STRIDE, source), Progression(self.ways).scale_stride(self.ell), Copy(target, STRIDE)
-        multiply = multiplication(self.ell, ladder if self.ladder else ())
-        return (*velu.procedures, step, *multiply), velu.array_sizes
+        return (*velu.procedures, step, *self.multiplication.procedures), velu.array_sizes
+
+    @cached_property
+    def multiplication(self) -> Multiplication:
+        ladder = Copy(STRIDE, SOURCE), Progression(self.ways).scale_stride(self.ell), Copy(TARGET, STRIDE)
+        return Multiplication(self.ell, self.ways, ladder if self.ladder else ())
 
     def _rehearsal(self) -> Procedure:
         last = REHEARSAL_ELEMENTS - 1

@@ -33,7 +33,7 @@ def work_of(function: Function, code: Code) -> Work:
         if width:
             kernel = target.kernels[name].kernel
             for product in kernel.products:
-                products[product.is_square] += calls * max(1, width // (len(kernel.halves) or 1))
+                products[product.is_square] += calls * kernel.copies(width)
 
     fill = round(work.useful_lanes / (work.multiplies * layout.vector), 4) if work.multiplies else None
     gcds, multiplier = tally["Solve", 0] + tally["Square", 0], MULTIPLIERS[layout.name].name

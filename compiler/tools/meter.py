@@ -25,7 +25,7 @@ def probes(build: Build) -> list[Probe]:
     ends = program.procedure("walk").body + program.procedure("chain").body[1:]
     pushes = {n: chain.isogeny(0, 0, n) if chain.fused else (chain.step.push(0, n),) for n in _batches(build)}
     return [
-        Probe("mul", (chain.multiply(0, 0, _RUN),)),
+        Probe("mul", (chain.multiply(0, 0, _RUN, resumes=True),)),
         *(Probe(f"eval_{count}", body) for count, body in pushes.items()),
         Probe("construct", chain.isogeny(0, 0, 0)),
         Probe("step", (chain.multiply(0, 0, _STEP_MULS), *chain.isogeny(0, 0, _STEP_EVALS))),

@@ -26,7 +26,10 @@ typedef __m256i be_vec;
 #define be_pick(x, i, y, j)                                                                     \
   (i == j ? i ? _mm256_unpackhi_epi64(x, y) : _mm256_unpacklo_epi64(x, y)                       \
           : i ? _mm256_alignr_epi8(y, x, 8) : _mm256_blend_epi32(x, y, 0xcc))
-#define be_signs(x, first, second) be_times(x, be_lanes(first, second, first, second))
+#define be_signs(x, first, second) be_signs_wide(x, first, second, first, second)
+/* The same for the four slots of both ways: 0 to 3 are those of x, and 4 to 7 of y. */
+#define be_pick_wide(x, y, ...) RT_PERMUTE(be_vec, x, y, __VA_ARGS__)
+#define be_signs_wide(x, a, b, c, d) be_times(x, be_lanes(a, b, c, d))
 #endif
 
 /* Way 0 of x and way 1 of y; one way of x in both. */

@@ -32,11 +32,10 @@ typedef __m512i be_vec;
 #define be_spread_word(word, step) \
   _mm512_srlv_epi64(be_splat((int64_t)(word)), _mm512_setr_epi64(0, step, 2 * step, 3 * step, 4 * step, 5 * step, 6 * step, 7 * step))
 #define BE_IN_ORDER(x) RT_OPAQUE("+v", x) /* x is computed here, and no later */
+#define be_permute(x, y, ...) RT_PERMUTE(be_vec, x, y, __VA_ARGS__)
 #ifdef __clang__
-#define be_permute(x, y, ...) __builtin_shufflevector(x, y, __VA_ARGS__)
 #define BE_PIN BE_IN_ORDER /* clang reorders products into long chains; gcc would add moves */
 #else
-#define be_permute(x, y, ...) __builtin_shuffle(x, y, (be_vec){__VA_ARGS__})
 #define BE_PIN(x) (void)0
 #endif
 
@@ -117,30 +116,31 @@ BE_TARGET RT_INLINE be_vec be_held(be_vec x) {
 #define BE_INLINE BE_TARGET RT_INLINE
 #endif
 
-/* be_pick is (slot i of x, slot j of y). be_alternate takes the even ways of x and the odd ways of y, and
- * be_from_way one way of each pair into both. */
+/* be_pick_wide fills the four slots of two ways, from those of x (0 to 3) and y (4 to 7). be_alternate takes the
+ * even ways of x and the odd ways of y, and be_from_way one way of each pair into both. */
 #if RT_PARTS == 2
-#define be_pick(x, i, y, j) \
-  be_permute(x, y, 2 * i, 2 * i + 1, 2 * j + 8, 2 * j + 9, 2 * i + 4, 2 * i + 5, 2 * j + 12, 2 * j + 13)
-#define be_alternate(x, y) be_blend(0x0f, x, y)
-#define be_from_way(x, w) be_permute(x, x, 4 * w, 4 * w + 1, 4 * w + 2, 4 * w + 3, 4 * w, 4 * w + 1, 4 * w + 2, 4 * w + 3)
-#define BE_SLOTS(first, second) (((first) ? 0x33 : 0) | ((second) ? 0xcc : 0))
+#define be_pick_wide(x, y, a, b, c, d) be_permute(x, y, 2 * a, 2 * a + 1, 2 * b, 2 * b + 1, 2 * c, 2 * c + 1, 2 * d, 2 * d + 1)
+#define BE_SLOTS(a, b, c, d) (uint8_t)(0x03 * (a) | 0x0c * (b) | 0x30 * (c) | 0xc0 * (d))
 #else
-#define be_pick(x, i, y, j) be_permute(x, y, i, j + 8, i + 2, j + 10, i + 4, j + 12, i + 6, j + 14)
-#define be_alternate(x, y) be_blend(0x33, x, y)
-#define be_from_way(x, w) be_permute(x, x, 2 * w, 2 * w + 1, 2 * w, 2 * w + 1, 2 * w + 4, 2 * w + 5, 2 * w + 4, 2 * w + 5)
-#define BE_SLOTS(first, second) (((first) ? 0x55 : 0) | ((second) ? 0xaa : 0))
+#define BE_LANE(slot, pair) ((slot) % 4 + (slot) / 4 * 8 + 4 * pair)
+#define be_pick_wide(x, y, a, b, c, d) \
+  be_permute(x, y, BE_LANE(a, 0), BE_LANE(b, 0), BE_LANE(c, 0), BE_LANE(d, 0), BE_LANE(a, 1), BE_LANE(b, 1), BE_LANE(c, 1), BE_LANE(d, 1))
+#define BE_SLOTS(a, b, c, d) (uint8_t)(0x11 * (a) | 0x22 * (b) | 0x44 * (c) | 0x88 * (d))
 #endif
+#define be_pick(x, i, y, j) be_pick_wide(x, y, i, (j + 4), (i + 2), (j + 6)) /* (slot i of x, slot j of y) in each way */
+#define be_alternate(x, y) be_blend(BE_SLOTS(1, 1, 0, 0), x, y)
+#define be_from_way(x, w) be_pick_wide(x, x, (2 * w), (2 * w + 1), (2 * w), (2 * w + 1))
 
 /* From a bit for each lane, and from a byte for each lane that names its source. */
 #define be_lane_mask(lanes) be_sub(be_splat(0), be_and(be_spread_word(lanes, 1), be_splat(1)))
 #define be_lane_order(sources) be_spread_word(sources, 8)
 
 /* Multiplies each slot by -1, 0 or 1. */
-BE_INLINE be_vec be_signs(be_vec x, int first, int second) {
-  if (!first || !second) x = be_keep((uint8_t)BE_SLOTS(first, second), x);
-  return first < 0 || second < 0 ? be_sub_in(x, (uint8_t)BE_SLOTS(first < 0, second < 0), be_splat(0), x) : x;
+BE_INLINE be_vec be_signs_wide(be_vec x, int a, int b, int c, int d) {
+  if (!(a && b && c && d)) x = be_keep(BE_SLOTS(a != 0, b != 0, c != 0, d != 0), x);
+  return (a | b | c | d) < 0 ? be_sub_in(x, BE_SLOTS(a < 0, b < 0, c < 0, d < 0), be_splat(0), x) : x;
 }
+#define be_signs(x, first, second) be_signs_wide(x, first, second, first, second)
 
 #define BE_M BE_COEFFICIENT_LIMBS
 #define BE_COLUMNS (BE_DIGITS + BE_M)

@@ -1,11 +1,11 @@
 """A program that uses every statement on cells at every width, and operands that strain a layout."""
 
-from isogc.formulas import montgomery, pairs
+from isogc.formulas import escorted, isogenies, montgomery, pairs
 from isogc.formulas.pairs import Pair
 from isogc.ir import statements as ir
 from isogc.ir.numbers import WAY, Byte, Secret, Var, equal
 from isogc.ir.program import Procedure
-from isogc.ir.trace import beside, summed, trace
+from isogc.ir.trace import summed, trace, wide
 
 from .arithmetic import entry, interpreted, program
 
@@ -43,6 +43,11 @@ def term(a: Pair, b: Pair) -> Pair:
 
 PRODUCT, SQUARES, FIRSTS, FLIPPED = map(trace, (pairs.product, pairs.squares, firsts, flipped))
 CROSSED, MIXED, DOUBLE, ADD = map(trace, (crossed, mixed, montgomery.x_double, montgomery.x_add))
+RUNG, CODOMAIN = (
+    wide(trace(montgomery.x_add_and_double, "total", "doubled")),
+    wide(trace(isogenies.codomain_3)),
+)
+ESCORT, TRIPLE = wide(trace(escorted.escort_for_tripling)), wide(trace(escorted.triple))
 TERM = summed(trace(term), MOST_TERMS)
 
 
@@ -81,8 +86,10 @@ def exercises(ways):
         yield ir.Call("fill", (1,))
         yield from shown(ir.Each("i", 0, CELLS, ir.apply(SQUARES, X[I], X[I])), cells=(X[1], X[2]))
         if ways > 1:
-            both = ir.apply(beside(DOUBLE, ADD), R, S, X[0], X[1], X[0], X[1], X[2], width=2)
-            yield from shown(both, cells=(R, S))
+            yield from shown(ir.apply(RUNG, R, S, X[0], X[1], X[2], X[1], width=2), cells=(R, S))
+            yield from shown(ir.apply(CODOMAIN, R, X[2], width=2))
+            yield ir.apply(ESCORT, S, X[0], X[1], width=2)
+            yield from shown(*[ir.apply(TRIPLE, S, S, width=2)] * 2, ir.Copy(R, S, way=0))
             # Ways that are equal, but were reached differently, may differ by a multiple of p.
             yield from (ir.apply(MIXED, R, X[0], X[1]), ir.Fetch(SPARE, TABLE, 1, 1))
             yield from (ir.apply(PRODUCT, S, R, SPARE), ir.Copy(R, S, WAY * 2 // ways))

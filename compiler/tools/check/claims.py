@@ -46,7 +46,7 @@ def _claims(target: Target) -> Iterator[_Claim]:
     layout = target.layout
     for name, packed in target.kernels.items():
         for number, (step, claimed) in enumerate(zip(packed.steps, target.bounds[name], strict=True)):
-            sides = (step.products, step.beside or step.products)
+            sides = step.products[:2], step.products[-2:]
             slots = [sum(bool(product) << slot for slot, product in enumerate(side)) for side in sides]
             bounds = [
                 _Bound(
