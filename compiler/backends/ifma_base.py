@@ -197,5 +197,6 @@ class IfmaLayout(Layout):
         yield from self.lane_constants()
         yield Define("BE_NEGATED_INVERSE", self.negated_inverse)
         yield Define("BE_OVER_LIMBS", "BE_UNROLL" if self.row_limbs <= _MOST_UNROLLED_LIMBS else "RT_ROLL")
+        yield Define("BE_MOST_SPLIT", self.most_split)
         yield Define("BE_MOST_LOAD", self._most_load, "terms of a sum between carries")
         yield Define("BE_CARRIES_RESULTS", int(self.carries_results))

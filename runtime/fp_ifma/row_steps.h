@@ -11,9 +11,9 @@ BE_FUNCTION void be_finish_sum(be_row *r, be_sum *sum) { be_reduce_into(r->limb,
 #define be_finish_sum_x2 be_finish_sum
 
 #if RT_PARTS == 1
-BE_MUL_STEP(be_mul_x2, BE_PLAIN, 2)
+BE_MUL_STEP(be_mul_x2, BE_PLAIN, BE_MOST_SPLIT)
 BE_MUL_STEP(be_mul_x4, BE_PLAIN, 1)
-BE_SQR_STEP(be_sqr_x2, BE_PLAIN_SQUARE, 2)
+BE_SQR_STEP(be_sqr_x2, BE_PLAIN_SQUARE, BE_MOST_SPLIT)
 BE_SQR_STEP(be_sqr_x4, BE_PLAIN_SQUARE, 1)
 BE_TERM_STEP(be_add_product_x4, BE_PLAIN)
 #define be_add_product_x2 be_add_product_x4
