@@ -3,23 +3,24 @@
 from collections.abc import Mapping
 from dataclasses import dataclass
 from functools import cached_property
+from typing import NamedTuple
 
 from ..ir import statements as ir
 from ..ir.packed import PackedKernel
 from ..ir.program import Program
 from ..passes.bounds import ABSORB, Overflow, StepBounds, bound_program
 from ..passes.packing import gather_cost, pack
-from ..passes.tally import Tallies, Tally
+from ..passes.tally import Counts, Tallies
 from .avx2 import Avx2
 from .ifma import Ifma
 from .layout import Layout, Shape
 from .scalar import Scalar
 
 BACKENDS: tuple[type[Layout], ...] = (Ifma, Avx2, Scalar)  # fastest first
+_ABSORBING = ("Load", "Solve", "Draw")
 
 
-@dataclass(frozen=True)
-class Work:
+class Work(NamedTuple):
     cost: int
     steps: int
     multiplies: int
@@ -61,27 +62,34 @@ class Target:
     def work(self, *body: ir.Statement) -> Work:
         return self.work_of(self.tallies.of(*body))
 
-    def work_of(self, tally: Tally) -> Work:
-        layout, tally = self.layout, tally.copy()
-        tally[ABSORB.name, 1] += layout.coefficients * sum(
-            tally[name, 0] for name in ("Load", "Solve", "Draw")
-        )
-        cost = steps = multiplies = useful = 0
-        for (name, width), calls in tally.items():
-            if not width:
-                cost += calls * layout.operation_cost(name)
-                continue
-            packed = self.kernels[name]
-            carries = sum(operand.carry for step in self.bounds.get(name, ()) for operand in step.operands)
-            cost += calls * layout.row_limbs * (gather_cost(packed) + 6 * carries + 4 * (width > 1))
-            for step in packed.steps:
-                summed = bool(packed.kernel.terms) and step is packed.steps[-1]
-                step_cost, step_multiplies, step_useful = layout.step_work(
-                    step, packed.width_of(step, width), summed
-                )
-                steps, cost = steps + calls, cost + calls * step_cost
-                multiplies, useful = multiplies + calls * step_multiplies, useful + calls * step_useful
-        return Work(cost, steps, multiplies, useful)
+    def work_of(self, tally: Counts) -> Work:
+        total = [0, 0, 0, 0]
+        for key, calls in tally.items():
+            if key not in self._known_work:
+                self._known_work[key] = self._work_of_one(*key)
+            total = [so_far + calls * each for so_far, each in zip(total, self._known_work[key], strict=True)]
+        return Work(*total)
+
+    @cached_property
+    def _known_work(self) -> dict[tuple[str, int], Work]:
+        return {}
+
+    def _work_of_one(self, name: str, width: int) -> Work:
+        layout = self.layout
+        if not width:
+            absorbed = self.work_of({(ABSORB.name, 1): layout.coefficients * (name in _ABSORBING)})
+            return absorbed._replace(cost=absorbed.cost + layout.operation_cost(name))
+        packed = self.kernels[name]
+        carries = sum(operand.carry for step in self.bounds.get(name, ()) for operand in step.operands)
+        cost = layout.row_limbs * (gather_cost(packed) + 6 * carries + 4 * (width > 1))
+        multiplies = useful = 0
+        for step in packed.steps:
+            summed = bool(packed.kernel.terms) and step is packed.steps[-1]
+            step_cost, step_multiplies, step_useful = layout.step_work(
+                step, packed.width_of(step, width), summed
+            )
+            cost, multiplies, useful = cost + step_cost, multiplies + step_multiplies, useful + step_useful
+        return Work(cost, len(packed.steps), multiplies, useful)
 
 
 def backends_up_to(vector: int) -> list[type[Layout]]:
