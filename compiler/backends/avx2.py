@@ -12,10 +12,11 @@ from .c_constants import Constant, Define, Function, Table
 from .c_karatsuba import collect_function, karatsuba_constants
 from .layout import Layout, Shape
 
-_MOST_UNROLLED_STEP = 330
+_MOST_UNROLLED_STEP = 320
 _MOST_FUSED_STEP, _HOT_KERNELS = 110, 3
 _FEWEST_TERMS = 4  # between two carries of a sum
 _INT32 = 1 << 31
+_LEAST_TRIMMED_TOP = 1 << 22
 
 
 @dataclass(frozen=True)
@@ -57,6 +58,20 @@ class Avx2(Avx2Sizes):
         half = 1 << self.radix - 1
         below = (bound.limb + half) >> self.radix
         return Bound(bound.values, -half - below, half - 1 + below)
+
+    @cached_property
+    def _can_trim(self) -> bool:
+        """A small top limb tells little, and has room anyway."""
+        return all(_LEAST_TRIMMED_TOP <= self.limbs_of(base)[-1] < _INT32 for base in self.modulus.bases)
+
+    def trimmed(self, bound: Bound) -> Bound:
+        if not self._can_trim or self.top_limb(bound) >= _INT32:
+            raise Overflow
+        multiple = self.top_limb(bound) // _LEAST_TRIMMED_TOP + 2
+        # In units of the top limb: what the lower limbs of the value and of the multiple hide, and 2^-17 of a base.
+        error = (2 * bound.limb >> self.radix) + 2 * multiple + (_INT32 >> 17) + 2
+        values = tuple(base // 2 + (error << self.radix * (self.limbs - 1)) for base in self.modulus.bases)
+        return Bound(values, bound.low - (multiple << self.radix), bound.high + (multiple << self.radix))
 
     def check_row(self, bound: Bound) -> None:
         if max(bound.limb, self.top_limb(bound)) >> 62:
@@ -151,13 +166,14 @@ class Avx2(Avx2Sizes):
         yield Define("BE_UNROLLED", int(unrolled), "each step is one run of code, with no loop")
         yield Define("BE_FUSES", int(self.fused_kernels > 0), "the busiest kernels have their steps inlined")
         half = 1 << self.radix - 1
-        masks = [2 * half - 1, half, self.negated_inverse, self.strips.p_limbs[0]]
+        masks = [2 * half - 1, half, -half, half - 2 * half**2, self.negated_inverse, self.strips.p_limbs[0]]
         if self.by_strips:
             masks += [self.strips.p_limbs[1], self.strips.lift, self.strips.lift + half]
-        meaning = (
-            "a digit, half of one, -1 / p, p's low limbs, and for strips a column's lift, plain and centring"
-        )
-        yield Table("be_masks", "int64_t", masks, meaning, lanes=4)
+        yield Table("be_masks", "int64_t", masks, lanes=4)
+        bases = [self.limbs_of(base) if self._can_trim else [0] * self.limbs for base in self.modulus.bases]
+        yield Table("be_whole_bases", "int32_t", [limb for row in bases for limb in row])
+        reciprocals = [row[-1] and (1 << 48) // row[-1] for row in bases]
+        yield Table("be_reciprocals", "int32_t", reciprocals, "of their top limbs, times 2^48")
         if self.by_strips:
             yield from self.strips.constants()
             return

@@ -4,6 +4,7 @@ from dataclasses import dataclass
 from functools import cached_property
 
 from .avx2_strips import Strips
+from .karatsuba import additions
 from .layout import Layout
 
 _REGISTER_LEAF = 7  # both factors of a leaf this long stay in registers
@@ -113,11 +114,13 @@ class Avx2Sizes(Layout):
 
     @cached_property
     def _collection_cost(self) -> int:
-        leaves, wrap = self.splitting.leaves, self.modulus.wrap
-        scaling = (wrap.numerator * wrap.denominator).bit_length() - 1
-        sums = 4 * (leaves - self.blocks) + 2 * (leaves > 1) * self.blocks
-        spills = 6 * max(leaves - 6, 0) if self.coefficients == 1 else 2 * leaves * (self.coefficients > 4)
-        return self.leaf_limbs * (sums + spills + 4 * scaling * (self.coefficients - 1))
+        """With the spills of many leaves."""
+        leaves = self.splitting.leaves
+        if self.coefficients == 1:
+            sums = 4 * (leaves - self.blocks) + 2 * (leaves > 1) * self.blocks
+            return self.leaf_limbs * (sums + 6 * max(leaves - 6, 0))
+        sums = len(additions(self.collection).operations)
+        return (2 * self.limbs - 1) * (sums + leaves * (self.coefficients > 4))
 
     @cached_property
     def _reduction_cost(self) -> int:

@@ -56,7 +56,7 @@ RowBound = tuple[Bound, Bound]
 class Operand:
     """Whether a step's operand is carried first, the multiple of p to add to it, and its bounds."""
 
-    carry: bool
+    carry: int  # 2 if its value is trimmed before that
     bias: int
     bounds: RowBound
 
@@ -85,6 +85,7 @@ class Arithmetic(Protocol):
     def check_row(self, bound: Bound) -> None: ...
     def check_cell(self, bound: Bound) -> None: ...
     def carried(self, bound: Bound) -> Bound: ...
+    def trimmed(self, bound: Bound) -> Bound: ...
     def bias(self, bounds: RowBound, square: bool) -> int: ...
     def product(self, left: Operand, right: Operand | None, slot: int) -> Bound: ...
     def sum_of_products(self, left: Operand, right: Operand, slot: int, terms: int) -> Bound: ...
@@ -173,15 +174,17 @@ def _bound_step(step: Step, gathered: list[RowBound], arithmetic: Arithmetic, te
     if terms and not step.right:
         gathered = gathered * 2
 
-    def operand(bounds: RowBound, carry: bool, square: bool) -> Operand:
+    def operand(bounds: RowBound, carry: int, square: bool) -> Operand:
+        if carry > 1:
+            bounds = arithmetic.trimmed(bounds[0]), arithmetic.trimmed(bounds[1])
         if carry:
             bounds = arithmetic.carried(bounds[0]), arithmetic.carried(bounds[1])
         return Operand(carry, arithmetic.bias(bounds, square), bounds)
 
-    for carries in sorted(cartesian((False, True), repeat=len(gathered)), key=sum):
-        operands = tuple(map(operand, gathered, carries, (bool(squared), False)))
-        left, right = operands[0], operands[-1]
+    for carries in sorted(cartesian(range(3), repeat=len(gathered)), key=lambda c: (2 in c, sum(c))):
         try:
+            operands = tuple(map(operand, gathered, carries, (bool(squared), False)))
+            left, right = operands[0], operands[-1]
             first, second = (
                 arithmetic.sum_of_products(left, right, slot, terms)
                 if terms

@@ -19,10 +19,11 @@
 BE_STAGE void be_reduce(be_vec *r, be_leaves *t, int piece, const be_vec *offset) {
   const be_vec *base = be_constants(be_base), *table = be_constants(be_masks);
   be_vec digits[BE_COEFFICIENTS * BE_DIGITS], carry[BE_COEFFICIENTS], late[BE_COEFFICIENTS];
-  be_vec *digit = digits, masks[4] = {table[0], table[1], table[2], table[3]}, held[BE_BASE_LIMBS], latest[BE_COEFFICIENTS];
+  be_vec *digit = digits, masks[BE_P_1], held[BE_BASE_LIMBS], latest[BE_COEFFICIENTS];
   be_recombine(t, piece);
   if (BE_STORES_DIGITS) RT_OPAQUE("+r", digit);
-  BE_PIN(masks[0]);
+  RT_UNROLL for (int k = 0; k < BE_P_1; k++) masks[k] = table[k];
+  BE_PIN(masks[BE_DIGIT]);
   RT_UNROLL for (int k = 0; k < BE_HELD_LIMBS; k++) {
     held[k] = base[k];
     BE_PIN(held[k]);
@@ -52,7 +53,7 @@ BE_STAGE void be_reduce(be_vec *r, be_leaves *t, int piece, const be_vec *offset
       if (BE_CUT(j)) late[i] = be_add(late[i], low), low = be_take_digit(&late[i], masks);
       if (BE_CUT(j - 1)) low = be_add(low, late[i]);
       if (j < BE_DIGITS) digit[i * BE_DIGITS + j] = latest[i] = low;
-      else r[i * BE_M + j - BE_DIGITS] = j < BE_COLUMNS - 1 ? be_sub(low, masks[1]) : low;
+      else r[i * BE_M + j - BE_DIGITS] = j < BE_COLUMNS - 1 ? be_sub(low, masks[BE_HALF]) : low;
     }
     if (BE_STORES_DIGITS) RT_FENCE();
   }

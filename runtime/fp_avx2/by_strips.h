@@ -16,7 +16,7 @@ typedef struct {
 /* Pair k of the columns, with the strip's share. `inner` promises that every pair of digits has a whole tile there. */
 BE_INLINE void be_tile_columns(be_vec *column, const be_strip *s, int k, int pairs, int last, int inner) {
   /* A column is lifted as it is finished, and centred too if it goes to the result. */
-  be_vec shared = !inner && k < pairs ? s->masks[5] : last ? s->masks[6] : _mm256_setzero_si256();
+  be_vec shared = !inner && k < pairs ? s->masks[BE_LIFT] : last ? s->masks[BE_CENTRING_LIFT] : _mm256_setzero_si256();
   column[0] = s->t[BE_PIECES * 2 * k], column[1] = s->t[BE_PIECES * (2 * k + 1)];
   BE_EACH_PAIR(i) {
     const int with_p = last && BE_SCALES_LAST_PAIR && i == pairs - 1, m = k - BE_LAG - i, whole = BE_TILES - with_p;
@@ -45,7 +45,7 @@ BE_INLINE void be_strip_columns(be_strip *s, int k, int pairs, int last, int inn
     if (!last) s->t[BE_PIECES * (2 * k + c)] = column[c];
     if (!last || j >= BE_M) continue;
     s->carry = be_add(s->carry, column[c]);
-    s->r[j] = j < BE_M - 1 ? be_sub(be_take_digit(&s->carry, s->masks), s->masks[1]) : be_sub(s->carry, s->masks[1] | be_splat(INT64_MIN));
+    s->r[j] = j < BE_M - 1 ? be_sub(be_take_digit(&s->carry, s->masks), s->masks[BE_HALF]) : be_sub(s->carry, s->masks[BE_HALF] | be_splat(INT64_MIN));
   }
   RT_FENCE(); /* or the compiler keeps tiles for later columns, and spills */
 }
@@ -59,11 +59,11 @@ BE_INLINE void be_run_strip(be_strip *s, int pairs, int last) {
     be_tile_columns(column, s, k, pairs, last, 0);
     s->carry = be_add(s->carry, column[0]);
     s->x[k] = with_p ? be_take_quotient(&s->carry, s->masks, 0) : be_take_digit(&s->carry, s->masks);
-    if (with_p) BE_MAC(column[1], s->x[k], s->masks[4]);
-    else if (centred) column[1] = be_add(column[1], s->masks[1]);
+    if (with_p) BE_MAC(column[1], s->x[k], s->masks[BE_P_1]);
+    else if (centred) column[1] = be_add(column[1], s->masks[BE_HALF]);
     s->carry = be_add(s->carry, column[1]);
     s->y[k] = with_p ? be_take_quotient(&s->carry, s->masks, 1) : be_take_digit(&s->carry, s->masks);
-    if (centred && !with_p) s->y[k] = be_sub(s->y[k], s->masks[1]);
+    if (centred && !with_p) s->y[k] = be_sub(s->y[k], s->masks[BE_HALF]);
     s->both[k] = be_add(s->x[k], s->y[k]);
   }
   /* The columns before the first tile, those that some pairs reach, those that all do, and the same backwards. */
@@ -90,7 +90,7 @@ void be_reduce(be_vec *r, be_leaves *t, int piece, const be_vec *offset) {
   be_recombine(t, piece);
   RT_UNROLL for (int j = BE_PRODUCT_COLUMNS; j < BE_COLUMNS; j++) t->column[j][piece] = _mm256_setzero_si256();
   if (offset != (const void *)be_offset) /* a sum's earlier terms, which are lifted */
-    RT_ROLL for (int j = 0; j < BE_COLUMNS; j++) t->column[j][piece] = be_add(t->column[j][piece], be_sub(offset[j], s.masks[5]));
+    RT_ROLL for (int j = 0; j < BE_COLUMNS; j++) t->column[j][piece] = be_add(t->column[j][piece], be_sub(offset[j], s.masks[BE_LIFT]));
   RT_FENCE();
   if (BE_STRIPS > 1 && first < BE_STRIP_PAIRS) be_run_strip(&s, first, 0), s.t += BE_PIECES * 2 * first;
   RT_ROLL for (int k = first < BE_STRIP_PAIRS; k < BE_STRIPS - 1; k++) be_run_strip(&s, BE_STRIP_PAIRS, 0), s.t += BE_PIECES * 2 * BE_STRIP_PAIRS;

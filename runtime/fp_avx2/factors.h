@@ -13,6 +13,11 @@
 
 #define BE_EACH_LIMB(j) BE_LEAF_LOOP for (int j = 0; j < BE_PIECES * BE_LIMBS; j++)
 
+/* The entries of be_masks. Only strips have the last three. */
+enum {
+  BE_DIGIT, BE_HALF, BE_LESS_HALF, BE_HALF_LESS_HALF_CARRY, BE_NEGATED_INVERSE, BE_P_0, BE_P_1, BE_LIFT, BE_CENTRING_LIFT
+};
+
 /* What a step works on: a whole row, or in a batch one slot. */
 typedef struct { be_vec limb[BE_PIECES * BE_LIMBS]; } be_slot;
 #if BE_BATCHED
@@ -71,22 +76,46 @@ BE_INLINE void be_put_limbs(be_factor *f, int at, be_vec *x) {
   }
 }
 
-/* Centres a limb, unless it is a coefficient's top one, and adds what the limb below it carried.
- * Only the low half of the result is right. */
-BE_INLINE be_vec be_carry(be_vec x, be_vec *carry, int top) {
-  const be_vec below = *carry;
-  if (top) return be_add(x, below);
-  *carry = _mm256_srli_epi64(be_add(x, be_constants(be_masks)[1]), BE_RADIX);
-  return be_add(be_sub(x, _mm256_slli_epi32(*carry, BE_RADIX)), below);
+/* The multiple of coefficient i's base that is nearest to it, as far as its top limb tells. */
+BE_INLINE be_vec be_nearest_multiple(be_vec top, int i) {
+  const be_vec scaled = be_add(be_times(top, be_splat(be_reciprocals[i])), be_splat(INT64_C(1) << 62 | INT64_C(1) << 47));
+  return be_sub(_mm256_srli_epi64(scaled, 48), be_splat(1 << 14));
 }
 
-/* Makes f the factor whose limb j is the expression `limb_j`, carried first if `carried`. Zeros fill the last block. */
+/* Limb j, once those multiples have moved to the coefficient above, and from the last to the first. */
+BE_INLINE be_vec be_trimmed(be_vec x, int j, const be_vec *multiples) {
+  const int i = j / BE_M;
+  if (j % BE_M == 0) x = be_add(x, multiples[i % BE_COEFFICIENTS ? i - 1 : i + BE_COEFFICIENTS - 1]);
+  return be_sub(x, be_times(multiples[i], be_splat(be_whole_bases[j % BE_LIMBS])));
+}
+
+/* Centres a limb, unless it is a coefficient's top one, and adds what the limb below it carried.
+ * A carry is kept less half a digit, which does the centring. Only the low half of the result is right. */
+BE_INLINE be_vec be_carry(be_vec x, be_vec *carry, int top) {
+  const be_vec *masks = be_constants(be_masks), below = *carry;
+  if (top) return be_add(be_add(x, masks[BE_HALF]), below);
+  x = be_add(x, masks[BE_HALF_LESS_HALF_CARRY]);
+  *carry = _mm256_srli_epi64(x, BE_RADIX);
+  return be_add(x & masks[BE_DIGIT], below);
+}
+
+/* Makes f the factor whose limb j is the expression `limb_j`. Zeros fill the last block.
+ * The limbs are carried first if `carried` is 1, and trimmed before that if it is 2. */
 #define BE_FACTOR(f, form, carried, limb_j)                                                       \
+  do {                                                                                            \
+    be_vec multiples_[BE_PIECES * BE_COEFFICIENTS];                                               \
+    RT_UNROLL for (int i_ = 0; i_ < (carried > 1) * BE_PIECES * BE_COEFFICIENTS; i_++) {          \
+      const int j = i_ * BE_M + BE_M - 1;                                                         \
+      multiples_[i_] = be_nearest_multiple(limb_j, i_ % BE_COEFFICIENTS);                         \
+    }                                                                                             \
+    BE_LAY_OUT(f, form, carried, (carried > 1 ? be_trimmed(limb_j, j, multiples_) : limb_j));     \
+  } while (0)
+#define BE_LAY_OUT(f, form, carried, limb_j)                                                      \
   do {                                                                                            \
     be_vec runs_[BE_LEAVES], carries_[BE_RUNS * BE_PIECES], x_[BE_PIECES];                        \
     RT_UNROLL for (int k_ = 0; k_ < BE_RUNS * BE_PIECES; k_++) {                                  \
       const int j = k_ % BE_PIECES * BE_LIMBS + k_ / BE_PIECES * BE_RUN_LIMBS - 1;                \
-      carries_[k_] = _mm256_setzero_si256();                                                      \
+      carries_[k_] = be_constants(be_masks)[BE_LESS_HALF];                                        \
       if (carried && BE_COEFFICIENTS == 1 && k_ >= BE_PIECES) be_carry(limb_j, &carries_[k_], 0); \
     }                                                                                             \
     BE_LEAF_LOOP for (int at_ = 0; at_ < BE_RUN_LIMBS; at_++) {                                   \

@@ -203,17 +203,17 @@ BE_INLINE void be_product_column(be_vec *sums, const be_vec *start, const be_lea
 /* Takes the low digit out of a finished column, which becomes the carry.
  * AVX2 cannot shift 64 signed bits, so be_offset has made the column positive. */
 BE_INLINE be_vec be_take_digit(be_vec *column, const be_vec *masks) {
-  const be_vec digit = *column & masks[0];
+  const be_vec digit = *column & masks[BE_DIGIT];
   *column = _mm256_srli_epi64(*column, BE_RADIX);
   return digit;
 }
 
 /* Likewise, but takes the digit whose multiple of p's lowest limb clears the column's own. */
 BE_INLINE be_vec be_take_quotient(be_vec *column, const be_vec *masks, int centred) {
-  const be_vec scaled = be_times(*column, masks[2]);
-  be_vec digit = scaled & masks[0];
+  const be_vec scaled = be_times(*column, masks[BE_NEGATED_INVERSE]);
+  be_vec digit = scaled & masks[BE_DIGIT];
   if (centred) digit = _mm256_srai_epi32(_mm256_slli_epi32(scaled, 32 - BE_RADIX), 32 - BE_RADIX);
-  BE_MAC(*column, digit, masks[3]);
+  BE_MAC(*column, digit, masks[BE_P_0]);
   *column = _mm256_srli_epi64(*column, BE_RADIX);
   return digit;
 }
