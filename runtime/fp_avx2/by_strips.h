@@ -50,7 +50,7 @@ BE_INLINE void be_strip_columns(be_strip *s, int k, int pairs, int last, int inn
   RT_FENCE(); /* or the compiler keeps tiles for later columns, and spills */
 }
 
-BE_INLINE void be_run_strip(be_strip *s, int pairs, int last) {
+BE_INLINE void be_take_digits(be_strip *s, int pairs, int last) {
   BE_EACH_PAIR(k) {
     if (k >= pairs) continue;
     const int with_p = last && BE_SCALES_LAST_PAIR && k == pairs - 1;
@@ -66,14 +66,33 @@ BE_INLINE void be_run_strip(be_strip *s, int pairs, int last) {
     if (centred && !with_p) s->y[k] = be_sub(s->y[k], s->masks[BE_HALF]);
     s->both[k] = be_add(s->x[k], s->y[k]);
   }
+}
+
+/* Finishes the strip's pairs of columns from `from` to just before `to`. */
+BE_INLINE void be_run_strip(be_strip *s, int pairs, int last, int from, int to) {
   /* The columns before the first tile, those that some pairs reach, those that all do, and the same backwards. */
-  const int start = BE_LAG + pairs, stop = BE_LAG + BE_TILES - (last && BE_SCALES_LAST_PAIR);
+  const int start = BE_LAG + pairs, stop = BE_LAG + BE_TILES - (last && BE_SCALES_LAST_PAIR), end = BE_LAG + BE_TILES + pairs;
+  const int low = start > from ? start : from;
   if (last) RT_ROLL for (int k = pairs; k < BE_LAG; k++) be_strip_columns(s, k, pairs, last, 0);
-  BE_EACH_PAIR(i) if (BE_LAG + i >= pairs && BE_LAG + i < start) be_strip_columns(s, BE_LAG + i, pairs, last, 0);
-  BE_TILE_LOOP for (int k = start; k < stop; k++) be_strip_columns(s, k, pairs, last, 1);
+  BE_EACH_PAIR(i) if (BE_LAG + i >= from && i < pairs && BE_LAG + i < to) be_strip_columns(s, BE_LAG + i, pairs, last, 0);
+  BE_TILE_LOOP for (int k = low; k < (stop < to ? stop : to); k++) be_strip_columns(s, k, pairs, last, 1);
   RT_UNROLL for (int i = 0; i <= BE_STRIP_PAIRS; i++)
-    if (stop + i >= start && stop + i < BE_LAG + BE_TILES + pairs) be_strip_columns(s, stop + i, pairs, last, 0);
-  if (last) for (int k = BE_LAG + BE_TILES + pairs; 2 * (k - pairs) < BE_M; k++) be_strip_columns(s, k, pairs, last, 0);
+    if (stop + i >= low && stop + i < end && stop + i < to) be_strip_columns(s, stop + i, pairs, last, 0);
+  if (last) for (int k = end; 2 * (k - pairs) < BE_M; k++) be_strip_columns(s, k, pairs, last, 0);
+}
+
+/* Runs a strip, and takes the next one's digits. Each of those waits for the one before, so if there are
+ * registers to spare they come as early as they can, and the rest of this strip runs beside them. */
+BE_INLINE void be_next_strip(be_strip *s, int pairs, int next_is_last) {
+  const int cut = BE_STRIP_PAIRS < 4 ? pairs + BE_STRIP_PAIRS + 1 : BE_COLUMNS + 6;
+  be_run_strip(s, pairs, 0, pairs, cut);
+  be_strip next = *s;
+  next.t += BE_PIECES * 2 * pairs;
+  if (next_is_last) be_take_digits(&next, BE_STRIP_PAIRS, 1);
+  else be_take_digits(&next, BE_STRIP_PAIRS, 0);
+  RT_FENCE();
+  be_run_strip(s, pairs, 0, cut, BE_COLUMNS + 6);
+  *s = next;
 }
 
 /* r = (offset + the leaves' product) / 2^(BE_RADIX * BE_DIGITS), in centred limbs. */
@@ -92,7 +111,8 @@ void be_reduce(be_vec *r, be_leaves *t, int piece, const be_vec *offset) {
   if (offset != (const void *)be_offset) /* a sum's earlier terms, which are lifted */
     RT_ROLL for (int j = 0; j < BE_COLUMNS; j++) t->column[j][piece] = be_add(t->column[j][piece], be_sub(offset[j], s.masks[BE_LIFT]));
   RT_FENCE();
-  if (BE_STRIPS > 1 && first < BE_STRIP_PAIRS) be_run_strip(&s, first, 0), s.t += BE_PIECES * 2 * first;
-  RT_ROLL for (int k = first < BE_STRIP_PAIRS; k < BE_STRIPS - 1; k++) be_run_strip(&s, BE_STRIP_PAIRS, 0), s.t += BE_PIECES * 2 * BE_STRIP_PAIRS;
-  be_run_strip(&s, BE_STRIPS > 1 ? BE_STRIP_PAIRS : first, 1);
+  be_take_digits(&s, first, BE_STRIPS == 1);
+  if (BE_STRIPS > 1 && first < BE_STRIP_PAIRS) be_next_strip(&s, first, BE_STRIPS == 2);
+  RT_ROLL for (int k = first < BE_STRIP_PAIRS; k < BE_STRIPS - 1; k++) be_next_strip(&s, BE_STRIP_PAIRS, k == BE_STRIPS - 2);
+  be_run_strip(&s, BE_STRIP_PAIRS, 1, BE_STRIP_PAIRS, BE_COLUMNS + 6);
 }
