@@ -1,5 +1,6 @@
 """The AVX2 backend's steps in every shape and every kind of layout, against the interpreter's integers."""
 
+from dataclasses import fields
 from random import Random
 
 import pytest
@@ -11,8 +12,9 @@ from isogc.backends.avx2 import Avx2
 from isogc.backends.avx2_strips import Strips
 from isogc.backends.layout import Shape
 from isogc.backends.select import Target
-from isogc.passes.bounds import Bound, Operand
+from isogc.passes.bounds import Bound, Operand, Overflow
 
+P434 = 2**216 * 3**137 - 1
 CSIDH_512, CTIDH_1024, DCTIDH = (preset(name).p for name in ("csidh512", "ctidh1024", "dctidh2048"))
 
 # The prime, its parts, whether to run a batch too, and the kind of layout.
@@ -21,7 +23,7 @@ CASES = {
     "one limb, Fp2": (419, 2, True, lambda layout: layout.limbs == 1),
     "quotient digits": (2**130 - 5, 1, False, lambda layout: not (layout.zero_limbs or layout.by_strips)),
     "cut carries": (65 * 2**376 - 1, 1, False, lambda layout: layout.slack and not layout.by_strips),
-    "polynomial": (2**216 * 3**137 - 1, 2, True, lambda layout: layout.coefficients > 1),
+    "polynomial": (P434, 2, True, lambda layout: (layout.coefficients, layout.radix) == (4, 27)),
     "paired leaves": (
         2**372 * 3**239 - 1,
         2,
@@ -50,20 +52,40 @@ CASES = {
 }
 
 
-@pytest.mark.parametrize(("p", "parts", "batches", "is_wanted"), CASES.values(), ids=CASES)
-def test_every_statement_agrees_with_the_interpreter(p, parts, batches, is_wanted, tmp_path):
+class Trimming(Avx2):
+    def product(self, left, right, slot):
+        if left.carry < 2:
+            raise Overflow
+        return super().product(left, right, slot)
+
+
+def check(p, parts, batches, is_wanted, directory, backend=Avx2):
     class Wanted(Avx2):
         @classmethod
         def candidates(cls, p, shape):
-            return filter(is_wanted, Avx2.candidates(p, shape))
+            return (
+                backend(**{f.name: getattr(layout, f.name) for f in fields(layout)})
+                for layout in Avx2.candidates(p, shape)
+                if is_wanted(layout)
+            )
 
     targets = [
         target(Wanted, p, Shape(parts, batched), exercises) for batched in (False, True)[: 1 + batches]
     ]
-    compiled = Compiled.of(tmp_path, *targets)
+    compiled = Compiled.of(directory, *targets)
     if not compiled.runs_here():
         pytest.skip("this CPU cannot run avx2")
     assert_agrees(compiled, Random(0))
+
+
+@pytest.mark.parametrize("case", CASES.values(), ids=CASES)
+def test_every_statement_agrees_with_the_interpreter(case, tmp_path):
+    check(*case, tmp_path)
+
+
+@pytest.mark.parametrize(("p", "count"), [(2**255 - 19, 1), (P434, 4)], ids=["integer", "polynomial"])
+def test_trimming_keeps_every_value(p, count, tmp_path):
+    check(p, 2, False, lambda layout: layout.coefficients == count, tmp_path, Trimming)
 
 
 @pytest.mark.parametrize("bits", [3, 29, 61, 300, 700, 1500, 3000, 6000, 9216])

@@ -1,6 +1,6 @@
 """The bounds pass: what it refuses, where it carries, and whether its bounds hold for extreme values."""
 
-from itertools import product
+from itertools import chain, product
 
 import pytest
 from support.specs import chain_spec, made_spec
@@ -165,16 +165,21 @@ def test_biases_make_unsigned_factors_positive(targets):
 
 def test_avx2_columns_fit_when_every_limb_is_extreme(targets):
     layout = targets["avx2"].layout
-    weight = max(sum(factor for factor, _, _ in terms) for terms in layout.modulus.convolution)
     reduction = max(sum(map(abs, limbs)) for limbs in layout.base_limbs) << layout.radix
+
+    def extreme(bound):
+        tops = (layout.top_limb(Bound((value,), bound.low, bound.high)) for value in bound.values)
+        return [[bound.limb] * (layout.limbs - 1) + [top] for top in tops]
+
     for _, bounds in all_steps(targets["avx2"]):
         for slot in (0, 1):
-            left, right = (
-                [bound.limb] * (layout.limbs - 1) + [layout.top_limb(bound)]
-                for bound in (bounds.operands[0].bounds[slot], bounds.operands[-1].bounds[slot])
-            )
-            columns = [0] * (2 * layout.limbs)
-            for (i, x), (j, y) in product(enumerate(left), enumerate(right)):
-                columns[i + j] += 2 * weight * x * y
-            assert max(columns) + reduction < 2**63
-            assert max(left + right) * layout.splitting.widest_sum <= 2**31
+            left, right = (extreme(bounds.operands[side].bounds[slot]) for side in (0, -1))
+            for terms in layout.modulus.convolution:
+                columns = [0] * (2 * layout.limbs)
+                for factor, a, b in terms:
+                    for (i, x), (j, y) in product(enumerate(left[a]), enumerate(right[b])):
+                        columns[i + j] += 2 * factor * x * y
+                assert max(columns) + reduction < 2**63
+            for limbs, at in product((list(chain(*left)), list(chain(*right))), range(layout.leaf_limbs)):
+                widest = sorted(limbs[at :: layout.leaf_limbs])[-layout.splitting.widest_sum :]
+                assert sum(widest) <= 2**31
