@@ -65,10 +65,11 @@ class Avx2(Avx2Sizes):
         return all(_LEAST_TRIMMED_TOP <= self.limbs_of(base)[-1] < _INT32 for base in self.modulus.bases)
 
     def trimmed(self, bound: Bound) -> Bound:
+        """Once each coefficient has passed its nearest multiple of its base on to the next."""
         if not self._can_trim or self.top_limb(bound) >= _INT32:
             raise Overflow
         multiple = self.top_limb(bound) // _LEAST_TRIMMED_TOP + 2
-        # In units of the top limb: what the lower limbs of the value and of the multiple hide, and 2^-17 of a base.
+        # In units of the top limb: the lower limbs of the value and the multiple, and the reciprocal's error.
         error = (2 * bound.limb >> self.radix) + 2 * multiple + (_INT32 >> 17) + 2
         values = tuple(base // 2 + (error << self.radix * (self.limbs - 1)) for base in self.modulus.bases)
         return Bound(values, bound.low - (multiple << self.radix), bound.high + (multiple << self.radix))

@@ -42,10 +42,6 @@ class WorkingForm:
     def carried(self, bound: Bound) -> Bound:
         return bound
 
-    def trimmed(self, bound: Bound) -> Bound:
-        """After a multiple of p has made the value small, if the backend can do that to an operand."""
-        raise Overflow
-
     def limbs_of(self, x: int) -> list[int]:
         """One coefficient as limbs; the top limb takes what is left."""
         top = self.radix * (self.limbs - 1)

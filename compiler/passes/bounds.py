@@ -1,6 +1,6 @@
 """Bounds: tracks how large each value and limb can be, and carries only where a step would overflow."""
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import lru_cache, reduce
 from itertools import product as cartesian
@@ -85,7 +85,6 @@ class Arithmetic(Protocol):
     def check_row(self, bound: Bound) -> None: ...
     def check_cell(self, bound: Bound) -> None: ...
     def carried(self, bound: Bound) -> Bound: ...
-    def trimmed(self, bound: Bound) -> Bound: ...
     def bias(self, bounds: RowBound, square: bool) -> int: ...
     def product(self, left: Operand, right: Operand | None, slot: int) -> Bound: ...
     def sum_of_products(self, left: Operand, right: Operand, slot: int, terms: int) -> Bound: ...
@@ -174,14 +173,19 @@ def _bound_step(step: Step, gathered: list[RowBound], arithmetic: Arithmetic, te
     if terms and not step.right:
         gathered = gathered * 2
 
+    # Some backends can make an operand's value small, by taking a multiple of p away.
+    trimmed: Callable[[Bound], Bound] | None = getattr(arithmetic, "trimmed", None)
+
     def operand(bounds: RowBound, carry: int, square: bool) -> Operand:
-        if carry > 1:
-            bounds = arithmetic.trimmed(bounds[0]), arithmetic.trimmed(bounds[1])
+        if trimmed and carry > 1:
+            bounds = trimmed(bounds[0]), trimmed(bounds[1])
         if carry:
             bounds = arithmetic.carried(bounds[0]), arithmetic.carried(bounds[1])
         return Operand(carry, arithmetic.bias(bounds, square), bounds)
 
-    for carries in sorted(cartesian(range(3), repeat=len(gathered)), key=lambda c: (2 in c, sum(c))):
+    for carries in sorted(
+        cartesian(range(3 if trimmed else 2), repeat=len(gathered)), key=lambda c: (2 in c, sum(c))
+    ):
         try:
             operands = tuple(map(operand, gathered, carries, (bool(squared), False)))
             left, right = operands[0], operands[-1]
