@@ -172,9 +172,9 @@ class Avx2(Avx2Sizes):
             masks += [self.strips.p_limbs[1], self.strips.lift, self.strips.lift + half]
         yield Table("be_masks", "int64_t", masks, lanes=4)
         bases = [self.limbs_of(base) if self._can_trim else [0] * self.limbs for base in self.modulus.bases]
-        yield Table("be_whole_bases", "int32_t", [limb for row in bases for limb in row])
+        yield Table("be_whole_bases", "int64_t", [limb for row in bases for limb in row], lanes=4)
         reciprocals = [row[-1] and (1 << 48) // row[-1] for row in bases]
-        yield Table("be_reciprocals", "int32_t", reciprocals, "of their top limbs, times 2^48")
+        yield Table("be_reciprocals", "int64_t", reciprocals, "of their top limbs, times 2^48", lanes=4)
         if self.by_strips:
             yield from self.strips.constants()
             return

@@ -78,15 +78,14 @@ BE_INLINE void be_put_limbs(be_factor *f, int at, be_vec *x) {
 
 /* The multiple of coefficient i's base that is nearest to it, as far as its top limb tells. */
 BE_INLINE be_vec be_nearest_multiple(be_vec top, int i) {
-  const be_vec scaled = be_add(be_times(top, be_splat(be_reciprocals[i])), be_splat(INT64_C(1) << 62 | INT64_C(1) << 47));
-  return be_sub(_mm256_srli_epi64(scaled, 48), be_splat(1 << 14));
+  const be_vec scaled = be_times(top, be_constants(be_reciprocals)[i]);
+  return be_sub(_mm256_srli_epi64(be_add(scaled, be_splat(INT64_C(1) << 62 | INT64_C(1) << 47)), 48), be_splat(1 << 14));
 }
 
-/* Limb j, once those multiples have moved to the coefficient above, and from the last to the first. */
-BE_INLINE be_vec be_trimmed(be_vec x, int j, const be_vec *multiples) {
-  const int i = j / BE_M;
-  if (j % BE_M == 0) x = be_add(x, multiples[i % BE_COEFFICIENTS ? i - 1 : i + BE_COEFFICIENTS - 1]);
-  return be_sub(x, be_times(multiples[i], be_splat(be_whole_bases[j % BE_LIMBS])));
+/* Limb `at` of coefficient i, once those multiples have moved to the coefficient above, and from the last to the first. */
+BE_INLINE be_vec be_trimmed(be_vec x, int i, int at, const be_vec *multiples) {
+  if (!at) x = be_add(x, multiples[(i + BE_COEFFICIENTS - 1) % BE_COEFFICIENTS]);
+  return be_sub(x, be_times(multiples[i], be_constants(be_whole_bases)[i * BE_M + at]));
 }
 
 /* Centres a limb, unless it is a coefficient's top one, and adds what the limb below it carried.
@@ -101,34 +100,31 @@ BE_INLINE be_vec be_carry(be_vec x, be_vec *carry, int top) {
 
 /* Makes f the factor whose limb j is the expression `limb_j`. Zeros fill the last block.
  * The limbs are carried first if `carried` is 1, and trimmed before that if it is 2. */
-#define BE_FACTOR(f, form, carried, limb_j)                                                       \
-  do {                                                                                            \
-    be_vec multiples_[BE_PIECES * BE_COEFFICIENTS];                                               \
-    RT_UNROLL for (int i_ = 0; i_ < (carried > 1) * BE_PIECES * BE_COEFFICIENTS; i_++) {          \
-      const int j = i_ * BE_M + BE_M - 1;                                                         \
-      multiples_[i_] = be_nearest_multiple(limb_j, i_ % BE_COEFFICIENTS);                         \
-    }                                                                                             \
-    BE_LAY_OUT(f, form, carried, (carried > 1 ? be_trimmed(limb_j, j, multiples_) : limb_j));     \
+#define BE_FACTOR(f, form, carried, limb_j)                                                                             \
+  do {                                                                                                                  \
+    be_vec runs_[BE_LEAVES], carries_[BE_RUNS * BE_PIECES], x_[BE_PIECES], multiples_[BE_PIECES][BE_COEFFICIENTS];      \
+    RT_UNROLL for (int k_ = 0; k_ < (carried > 1) * BE_PIECES * BE_COEFFICIENTS; k_++) {                                \
+      const int j = k_ * BE_M + BE_M - 1, i_ = k_ % BE_COEFFICIENTS;                                                    \
+      multiples_[k_ / BE_COEFFICIENTS][i_] = be_nearest_multiple(limb_j, i_);                                           \
+    }                                                                                                                   \
+    RT_UNROLL for (int k_ = 0; k_ < BE_RUNS * BE_PIECES; k_++) {                                                        \
+      const int run_ = k_ / BE_PIECES, piece_ = k_ % BE_PIECES, j = piece_ * BE_LIMBS + run_ * BE_RUN_LIMBS - 1;        \
+      carries_[k_] = be_constants(be_masks)[BE_LESS_HALF];                                                              \
+      if (carried && BE_COEFFICIENTS == 1 && run_) be_carry(BE_TRIM(carried, limb_j, -1), &carries_[k_], 0);            \
+    }                                                                                                                   \
+    BE_LEAF_LOOP for (int at_ = 0; at_ < BE_RUN_LIMBS; at_++) {                                                         \
+      RT_UNROLL for (int k_ = 0; k_ < BE_RUNS * BE_PIECES; k_++) {                                                      \
+        const int run_ = k_ / BE_PIECES, piece_ = k_ % BE_PIECES, last_ = run_ == BE_RUNS - 1;                          \
+        const int j = piece_ * BE_LIMBS + run_ * BE_RUN_LIMBS + at_;                                                    \
+        const int limbs_ = last_ ? BE_LIMBS - run_ * BE_RUN_LIMBS : BE_RUN_LIMBS;                                       \
+        const int top_ = (last_ || BE_COEFFICIENTS > 1) && at_ == limbs_ - 1;                                           \
+        x_[piece_] = _mm256_setzero_si256();                                                                            \
+        if (at_ < limbs_) x_[piece_] = carried ? be_carry(BE_TRIM(carried, limb_j, at_), &carries_[k_], top_) : limb_j; \
+        if (piece_ == BE_PIECES - 1) runs_[run_] = be_lay(x_, form);                                                    \
+      }                                                                                                                 \
+      be_put_limbs(&f, at_, runs_);                                                                                     \
+    }                                                                                                                   \
+    if (BE_RUNS < BE_BLOCKS) be_spread_blocks(&f);                                                                      \
   } while (0)
-#define BE_LAY_OUT(f, form, carried, limb_j)                                                      \
-  do {                                                                                            \
-    be_vec runs_[BE_LEAVES], carries_[BE_RUNS * BE_PIECES], x_[BE_PIECES];                        \
-    RT_UNROLL for (int k_ = 0; k_ < BE_RUNS * BE_PIECES; k_++) {                                  \
-      const int j = k_ % BE_PIECES * BE_LIMBS + k_ / BE_PIECES * BE_RUN_LIMBS - 1;                \
-      carries_[k_] = be_constants(be_masks)[BE_LESS_HALF];                                        \
-      if (carried && BE_COEFFICIENTS == 1 && k_ >= BE_PIECES) be_carry(limb_j, &carries_[k_], 0); \
-    }                                                                                             \
-    BE_LEAF_LOOP for (int at_ = 0; at_ < BE_RUN_LIMBS; at_++) {                                   \
-      RT_UNROLL for (int k_ = 0; k_ < BE_RUNS * BE_PIECES; k_++) {                                \
-        const int run_ = k_ / BE_PIECES, piece_ = k_ % BE_PIECES, last_ = run_ == BE_RUNS - 1;    \
-        const int j = piece_ * BE_LIMBS + run_ * BE_RUN_LIMBS + at_;                              \
-        const int limbs_ = last_ ? BE_LIMBS - run_ * BE_RUN_LIMBS : BE_RUN_LIMBS;                 \
-        const int top_ = (last_ || BE_COEFFICIENTS > 1) && at_ == limbs_ - 1;                     \
-        x_[piece_] = _mm256_setzero_si256();                                                      \
-        if (at_ < limbs_) x_[piece_] = carried ? be_carry(limb_j, &carries_[k_], top_) : limb_j;  \
-        if (piece_ == BE_PIECES - 1) runs_[run_] = be_lay(x_, form);                              \
-      }                                                                                           \
-      be_put_limbs(&f, at_, runs_);                                                               \
-    }                                                                                             \
-    if (BE_RUNS < BE_BLOCKS) be_spread_blocks(&f);                                                \
-  } while (0)
+#define BE_TRIM(carried, x, at) \
+  (carried < 2 ? x : be_trimmed(x, BE_COEFFICIENTS > 1 ? run_ : 0, (BE_COEFFICIENTS == 1) * run_ * BE_RUN_LIMBS + at, multiples_[piece_]))
