@@ -112,7 +112,6 @@ def test_the_comparison_sees_a_wrong_packing():
         ("evaluate_4", "MSMM"),
         ("x_double", "SMM"),
         ("triple_apart", "SSSSMM"),
-        ("codomain_3", "SSM"),
         ("wide_x_add_and_double", "MMM"),
     ],
 )
@@ -122,7 +121,7 @@ def test_hot_kernels_fill_both_slots(name, shape):
     assert all(all(step.products) for step in packed.steps)
 
 
-@pytest.mark.parametrize(("name", "shape"), [("double", "SM"), ("triple", "SSSM"), ("codomain_3", "SM")])
+@pytest.mark.parametrize(("name", "shape"), [("double", "SM"), ("triple", "SSSM")])
 def test_two_ways_shorten_a_lone_point_s_steps(name, shape):
     assert pack(FORMULAS[f"wide_{name}"]).shape == shape
 

@@ -279,7 +279,7 @@ def test_cores_that_do_not_pay_are_not_used(spec):
 def test_the_same_spec_gives_the_same_bytes(tmp_path):
     """Each build has its own process and hash seed, which would reorder a set of strings."""
     path = tmp_path / "team.isog"
-    path.write_text(f"chain team {{ p = {FAMILIES['3'].p} ell = 3 e = 40 points = 2 cores = 3 vector = 1 }}")
+    path.write_text("chain team { p = 2^216 * 3^137 - 1 ell = 3 e = 40 points = 2 cores = 3 vector = 1 }")
     outputs = []
     for seed in "12":
         command = [sys.executable, "-m", "isogc", "build", path, "-o", tmp_path / seed]

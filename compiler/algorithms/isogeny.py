@@ -9,7 +9,7 @@ from ..formulas import isogenies, pairs
 from ..ir.numbers import Number, Var
 from ..ir.program import Procedure
 from ..ir.statements import Apply, Call, Cell, Copy, Each, Loop, Statement, apply
-from ..ir.trace import trace, wide
+from ..ir.trace import trace
 from .addition_chain import DOUBLE
 
 CURVE, KERNEL = Cell("curve"), Cell("kernel")
@@ -67,7 +67,7 @@ class Degree:
         return (self.multiples,) if self.multiples else ()
 
 
-def degree(n: int, ways: int) -> Degree:
+def degree(n: int) -> Degree:
     if n == 4:
         squared, square_sums = Cell("squared"), Cell("square_sums")
         prepare = trace(isogenies.prepare_4, "sums", "squared", "square_sums")
@@ -81,12 +81,11 @@ def degree(n: int, ways: int) -> Degree:
     if n > 3:
         return _velu(n)
     codomain = trace(isogenies.codomain_2 if n == 2 else isogenies.codomain_3)
-    codomain = wide(codomain) if n == 3 and ways > 1 else codomain
     evaluate = trace(isogenies.evaluate_2 if n == 2 else isogenies.evaluate_3)
     return Degree(
         n,
         _keep_kernel(),
-        (apply(codomain, CURVE, KERNEL, width=1 + codomain.wide),),
+        (apply(codomain, CURVE, KERNEL),),
         (_each(apply(evaluate, _POINT, _POINT, _SUMS)),),
         (_SUMS,),
     )

@@ -34,11 +34,11 @@ class Route:
 
     @cached_property
     def step(self) -> isogeny.Degree:
-        return isogeny.degree(4 if self.ell == 2 and self.e > 1 else self.ell, self.ways)
+        return isogeny.degree(4 if self.ell == 2 and self.e > 1 else self.ell)
 
     @cached_property
     def _short_step(self) -> isogeny.Degree:
-        return isogeny.degree(2, self.ways) if self.ell == 2 and self.e % 2 else self.step
+        return isogeny.degree(2) if self.ell == 2 and self.e % 2 else self.step
 
     def step_from(self, curve: int) -> isogeny.Degree:
         return self._short_step if curve == (0 if self.short_step_first else self.leaves - 1) else self.step

@@ -25,8 +25,8 @@ def evaluate_2(p: Point, sums: Pair) -> Point:
 
 def codomain_3(k: Point) -> Curve:
     """The curve with (A + 2) / 4 = (1 - k) (1 + 3 k)^3 / (16 k), for k of order 3."""
-    (plus, minus), (line, twice_z) = squares(hadamard(k)), squares(Pair(3 * k.X + k.Z, 2 * k.Z))
-    return Curve(line * (twice_z - plus - 2 * minus), twice_z * (plus - minus))
+    line, twice_z = 3 * k.X + k.Z, 2 * k.Z
+    return Curve(line.square() * (line * (k.Z - k.X)), twice_z.square() * ((2 * k.X) * twice_z))
 
 
 def evaluate_3(p: Point, sums: Pair) -> Point:
