@@ -39,6 +39,12 @@ def test_structs_hold_the_bytes_of_the_peer(workshop, name):
         assert curve.raw == case.public_out or not case.public_out
 
 
+def test_the_reference_s_demo_can_print_a_key(workshop):
+    p, plain = preset("csidh512").p, buffer(bytes(64))
+    layer_of(workshop, "csidh512").call("fp_dec", plain, (-(2**512) % p).to_bytes(64, "little"))
+    assert int.from_bytes(plain.raw, "little") == p - 1
+
+
 @pytest.mark.parametrize(("name", "over"), [("csidh512", b"\x60"), ("ctidh512", key_bytes((7, -7)))])
 def test_a_failure_gives_a_random_element(workshop, name, over):
     layer, spec, results = layer_of(workshop, name), preset(name), []

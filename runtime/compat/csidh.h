@@ -40,3 +40,12 @@ bool validate(public_key const *in) { return rt_peer_validate(in); }
 void action(public_key *out, public_key const *in, private_key const *priv) {
   rt_act_packed(RT_OURS(action_validated_from), out, in, priv);
 }
+
+/* The one field function that the reference's demo calls, to print a key. A value not below p gives 0.
+ * It is weak, so a program may bring its own. */
+__attribute__((__weak__)) void fp_dec(ui *x, fp const *y) {
+  uint8_t a[RT_FP_BYTES];
+  if (!rt_read_curve(a, y)) memset(a, 0, sizeof a);
+  rt_reorder(x, a, sizeof a, sizeof(uint64_t));
+  rt_forget(a, sizeof a);
+}
