@@ -62,11 +62,15 @@ BE_FUNCTION void be_get_coefficient(rt_int *x, const be_row *a, int instance, in
 
 /* `lanes` has a secret bit for each lane. It becomes a vector, so that no load or store depends on it. */
 BE_FUNCTION void be_select(be_row *r, const be_row *a, rt_word lanes) {
+  ISOGC_SECRET(lanes);
+  ISOGC_KERNEL(r, a);
   const be_vec mask = be_lane_mask(lanes);
   BE_EACH_VECTOR(j) BE_VECTORS(r)[j] = be_choose(mask, BE_VECTORS(a)[j], BE_VECTORS(r)[j]);
 }
 
 BE_FUNCTION void be_swap(be_row *a, be_row *b, rt_word lanes) {
+  ISOGC_SECRET(lanes);
+  ISOGC_KERNEL(a, b);
   const be_vec mask = be_lane_mask(lanes);
   BE_EACH_VECTOR(j) {
     const be_vec x = BE_VECTORS(a)[j], y = BE_VECTORS(b)[j];
@@ -77,6 +81,8 @@ BE_FUNCTION void be_swap(be_row *a, be_row *b, rt_word lanes) {
 #if BE_WAYS > 1
 /* Like be_select, but way k takes the source's way ways[k]. */
 BE_FUNCTION void be_move_lanes(be_row *r, const be_row *a, rt_word lanes, rt_word sources) {
+  ISOGC_SECRET(lanes), ISOGC_SECRET(sources);
+  ISOGC_KERNEL(r, a);
   const be_vec mask = be_lane_mask(lanes), order = be_lane_order(sources);
   BE_EACH_VECTOR(j) r->limb[j] = be_choose(mask, be_shuffle(a->limb[j], order), r->limb[j]);
 }

@@ -71,6 +71,12 @@
 #define ISOGC_CLAIM(kernel, step, row) ((void)0)
 #endif
 
+/* Its taint checks abridge long calls from the start of each kernel. */
+#ifndef ISOGC_KERNEL
+#define ISOGC_KERNEL(...) ((void)0)
+#define ISOGC_SECRET(x) ((void)0)
+#endif
+
 #ifdef ISOGC_COUNT
 static _Thread_local uint64_t rt_counts[4];
 #endif

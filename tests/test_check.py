@@ -21,6 +21,11 @@ LEAKS = {
     "branch": "static volatile int sink; if (BYTES[1] & 4) sink = 1;",
     "index": "static volatile uint8_t table[256]; table[0] = table[BYTES[1]];",
 }
+# In a kernel that runs only at the end, and where the result leaves. Each with a row that it has.
+LATE_PLACES = {
+    "scalar_divide_out": (r"ISOGC_CLAIM\(scalar_divide_out, 0, .*", "value"),
+    "scalar_store": (r"void scalar_store\(.*\{", "a"),
+}
 
 
 @pytest.fixture
@@ -105,6 +110,25 @@ def test_a_branch_on_random_bytes_is_caught(check, plant):
         "validate"
         in failure(check(TOYS["csidh"], "--function", "validate", "--build", "msan-clang-O0"))["reason"]
     )
+
+
+@pytest.fixture
+def abridging(monkeypatch):
+    monkeypatch.setattr(session, "_SECONDS_PER_MULTIPLY", {"valgrind": 1, "msan": 1})
+
+
+def test_abridged_calls_pass_though_their_paths_are_random(check, abridging):
+    (build,) = check(TOYS["csidh"], "--function", "action,validate", "--build", "msan-clang-O0")["builds"]
+    assert build["status"] == "passed" and build["abridged"] == build["calls"] > 2
+
+
+@pytest.mark.parametrize("build", ["valgrind-gcc-O2", "msan-clang-O0"])
+@pytest.mark.parametrize("place", LATE_PLACES)
+def test_a_leak_late_in_an_abridged_call_is_caught(check, plant, abridging, place, build):
+    pattern, row = LATE_PLACES[place]
+    plant(pattern, rf"\g<0> static volatile int sink; if (*(const uint8_t *){row} & 1) sink = 1;")
+    found = failure(check(TOYS["chain"], "--build", build))
+    assert "depends on a secret" in found["reason"] and place in found["log"]
 
 
 def test_a_wrong_constant_is_caught(check, plant):

@@ -61,6 +61,8 @@ def _function(
         lines += printer.outputs(outputs)
     declared = (("be_row", printer.locals), ("be_factor", printer.factors))
     lines[:0] = [f"{c_type} {', '.join(names)};" for c_type, names in declared if names]
+    rows = [o.name for o in kernel.outputs if not kernel.terms] + [source.name for source in kernel.inputs]
+    lines.insert(0, f"ISOGC_KERNEL({', '.join(rows)});")
     parameters = [f"be_{'sum' if kernel.terms else 'row'} *{output.name}" for output in kernel.outputs]
     parameters += [f"const be_row *{source.name}" for source in kernel.inputs]
     steps = f" Steps: {packed.shape}{f', in {ways} ways' * (ways > 1)}." if packed.steps else ""

@@ -111,7 +111,8 @@ def _print(result: "Result") -> None:
         f"{name} (emulated)" if result.emulated and name == "ifma" else name for name in result.backends
     )
     claims = f", {result.claims:,} steps within their bounds" if result.claims else ""
-    detail = result.reason or f"{result.calls} calls on {', '.join(backends)}{claims}"
+    abridged = f", {result.abridged} abridged" if result.abridged else ""
+    detail = result.reason or f"{result.calls} calls on {', '.join(backends)}{claims}{abridged}"
     print(
         f"  {result.build:18} {'FAILED' if result.status == 'failed' else result.status:8} {detail}",
         flush=True,

@@ -21,12 +21,13 @@ from .programs import Program
 from .toolchain import ToolchainError
 
 _MOST_BUFFERS = 6
-_REQUEST = struct.Struct(f"=8s{9 + _MOST_BUFFERS}Q")
-_REPLY = struct.Struct("=2q3Q2d")
+_NUMBERS = 10 + _MOST_BUFFERS
+_REQUEST = struct.Struct(f"=8s{_NUMBERS}Q")
+_REPLY = struct.Struct("=2q4Q2d")
 
 
 class Kind(IntEnum):
-    ASK, CALL, TIME_CALL, TIME_PART = range(4)
+    ASK, CALL, TIME_CALL, TIME_PART, RECORD, REPLAY = range(6)
 
 
 class CrashError(WrongResultError):
@@ -53,6 +54,14 @@ class Request:
     calls: int = 1
     warm_calls: int = 0
     timed: bool = False
+    records: bool = False  # whether the reply has what the call declassifies
+    transcript: bytes | None = None  # such a record, which then steers the call
+
+    @property
+    def kind(self) -> Kind:
+        if self.transcript is not None:
+            return Kind.REPLAY
+        return Kind.RECORD if self.records else Kind.TIME_CALL if self.timed else Kind.CALL
 
     @property
     def buffers(self) -> list[bytes]:
@@ -63,12 +72,13 @@ class Request:
         secret = sum(parameter.secret << at for at, parameter in enumerate(self.function.parameters))
         head = _pack(
             self.backend,
-            Kind.TIME_CALL if self.timed else Kind.CALL,
+            self.kind,
             program.sources.functions.index(self.function.name),
-            *(self.threads, len(self.cases), self.warm_calls, self.calls, self.seed, len(randomness), secret),
+            *(self.threads, len(self.cases), self.warm_calls, self.calls, self.seed),
+            *(len(randomness), len(self.transcript or b""), secret),
             *map(len, buffers),
         )
-        return b"".join((head, randomness, *buffers))
+        return b"".join((head, randomness, self.transcript or b"", *buffers))
 
 
 class Reply(NamedTuple):
@@ -79,8 +89,10 @@ class Reply(NamedTuple):
     counts: Counts
     nanoseconds: float
     cycle: float  # in nanoseconds
+    transcript_bytes: int
     outcomes: Sequence[Outcome] = ()
     buffers: Sequence[bytes] = ()
+    transcript: bytes = b""
 
 
 class Runner:
@@ -136,7 +148,11 @@ class Runner:
             statuses = [reply.status] * count
         if unknown := {*statuses} - {0, *Failure}:
             raise WrongResultError(f"{request.function.symbol} returned {min(unknown)}")
-        return reply._replace(outcomes=request.function.outcomes(buffers, statuses), buffers=buffers)
+        outcomes, transcript = (
+            request.function.outcomes(buffers, statuses),
+            self._read(reply.transcript_bytes),
+        )
+        return reply._replace(outcomes=outcomes, buffers=buffers, transcript=transcript)
 
     def _exchange(self, request: bytes, deadline: float | None = None) -> Reply:
         assert self._process.stdin
@@ -149,8 +165,8 @@ class Runner:
                 selector.register(self._process.stdout, selectors.EVENT_READ)
                 if not selector.select(max(0, deadline - time.monotonic())):
                     raise TimeoutError
-        status, cores, *counts, nanoseconds, cycle = _REPLY.unpack(self._read(_REPLY.size))
-        return Reply(status, cores, Counts(*counts), nanoseconds, cycle)
+        status, cores, transcript_bytes, *counts, nanoseconds, cycle = _REPLY.unpack(self._read(_REPLY.size))
+        return Reply(status, cores, Counts(*counts), nanoseconds, cycle, transcript_bytes)
 
     def _read(self, size: int) -> bytes:
         assert self._process.stdout
@@ -163,4 +179,4 @@ class Runner:
 
 
 def _pack(backend: str, *numbers: int) -> bytes:
-    return _REQUEST.pack(backend.encode(), *numbers, *[0] * (9 + _MOST_BUFFERS - len(numbers)))
+    return _REQUEST.pack(backend.encode(), *numbers, *[0] * (_NUMBERS - len(numbers)))

@@ -11,7 +11,13 @@ RT_INLINE rt_word rt_hidden(rt_word x) {
 #endif
 }
 
+#ifdef RT_HIDES_IN_MEMORY /* MemorySanitizer follows no carry, so it would lose a secret in masks and in high words */
+RT_INLINE rt_word rt_mask(rt_word bit) { return (rt_word)((int64_t)rt_hidden(bit << 63) >> 63); }
+#define RT_AS_SECRET_AS(x, other) ((x) ^ rt_hidden(other) ^ (other))
+#else
 RT_INLINE rt_word rt_mask(rt_word bit) { return 0 - rt_hidden(bit); }
+#define RT_AS_SECRET_AS(x, other) (x)
+#endif
 
 RT_INLINE rt_word rt_zero_mask(rt_word x) { return rt_mask(((x | (0 - x)) >> 63) ^ 1); }
 
@@ -29,7 +35,7 @@ RT_INLINE rt_word rt_either(rt_word mask, rt_word x, rt_word y) {
 RT_INLINE rt_word rt_multiply_add(rt_word x, rt_word y, rt_word addend, rt_word *carry) {
 #ifdef __SIZEOF_INT128__
   __extension__ const unsigned __int128 sum = (unsigned __int128)x * y + addend + *carry;
-  *carry = (rt_word)(sum >> 64);
+  *carry = RT_AS_SECRET_AS((rt_word)(sum >> 64), (rt_word)sum);
   return (rt_word)sum;
 #else
   const rt_word half = 0xffffffff, x0 = x & half, x1 = x >> 32, y0 = y & half, y1 = y >> 32;

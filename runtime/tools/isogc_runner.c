@@ -30,19 +30,19 @@
 #define TIMES_4(statement) statement statement statement statement
 
 enum { MOST_BUFFERS = 6, EXIT_PROTOCOL = 3 };
-enum { ASK, CALL, TIME_CALL, TIME_PART };
+enum { ASK, CALL, TIME_CALL, TIME_PART, RECORD, REPLAY };
 
-/* The random bytes follow it, and then the buffers. */
+/* The random bytes follow it, then the transcript, and then the buffers. */
 typedef struct {
   char backend[8];
-  uint64_t kind, index, threads, instances, warm_calls, calls, seed, random_bytes, secret_buffers;
+  uint64_t kind, index, threads, instances, warm_calls, calls, seed, random_bytes, transcript_bytes, secret_buffers;
   uint64_t sizes[MOST_BUFFERS];
 } request;
 
-/* A status for each instance follows it, and then the buffers. */
+/* A status for each instance follows it, then the buffers, and then the transcript. */
 typedef struct {
   int64_t status, cores;
-  uint64_t counts[3];
+  uint64_t transcript_bytes, counts[3];
   double nanoseconds, cycle;
 } reply;
 
@@ -68,7 +68,27 @@ int isogc_random(uint8_t *out, size_t size) {
   return 0;
 }
 
-void isogc_declassify(void *data, size_t size) { MARK_PUBLIC(data, size); }
+/* All that a call on one core declassifies, in order. */
+static struct { uint8_t *bytes; size_t used, room; uint64_t kind; } transcript;
+
+void isogc_declassify(void *data, size_t size) {
+  MARK_PUBLIC(data, size);
+  if (transcript.kind != RECORD && transcript.kind != REPLAY) return;
+  if (transcript.used + size > transcript.room) {
+    transcript.room = 2 * (transcript.used + size);
+    if (transcript.kind == REPLAY || !(transcript.bytes = realloc(transcript.bytes, transcript.room))) exit(EXIT_PROTOCOL);
+  }
+  if (transcript.kind == RECORD) memcpy(transcript.bytes + transcript.used, data, size);
+  else memcpy(data, transcript.bytes + transcript.used, size);
+  transcript.used += size;
+}
+
+void isogc_hide(const void *data, size_t size) {
+  if (transcript.kind == REPLAY) MARK_SECRET(data, size);
+}
+
+/* Only a sum has more than one path: its first term may differ, and a long one is carried now and then. */
+int isogc_skips(uint64_t *calls) { return transcript.kind == REPLAY && ++*calls > 2; }
 
 static int64_t read_clock(clockid_t clock) {
   struct timespec time;
@@ -129,6 +149,8 @@ static int serve(const request *asked, FILE *in, FILE *out) {
   reply answer = {0};
   uint8_t *randomness = receive(in, asked->random_bytes), *given[MOST_BUFFERS], *buffers[MOST_BUFFERS];
   int *status = allocate(asked->instances * sizeof *status);
+  transcript.bytes = receive(in, asked->transcript_bytes), transcript.room = asked->transcript_bytes;
+  transcript.used = 0, transcript.kind = asked->kind;
   for (int k = 0; k < MOST_BUFFERS; k++) given[k] = receive(in, asked->sizes[k]), buffers[k] = allocate(asked->sizes[k]);
 #ifdef _OPENMP
   omp_set_num_threads((int)asked->threads);
@@ -137,12 +159,14 @@ static int serve(const request *asked, FILE *in, FILE *out) {
   answer.status = isogc_start(asked->backend);
   if (!answer.status && asked->kind != ASK) {
     /* An interruption can only lengthen a calibration, so the shorter one is nearer the truth. */
-    const double before = asked->kind == CALL ? 0 : time_cycle();
+    const int timed = asked->kind == TIME_CALL || asked->kind == TIME_PART;
+    const double before = timed ? time_cycle() : 0;
     if (asked->kind == TIME_PART) answer.nanoseconds = isogc_timers[asked->index]((int)asked->calls);
     else make_calls(asked, &answer, randomness, given, buffers, status);
-    const double after = asked->kind == CALL ? 0 : time_cycle();
+    const double after = timed ? time_cycle() : 0;
     answer.cycle = before < after ? before : after;
   }
+  answer.transcript_bytes = transcript.used;
   fwrite(&answer, sizeof answer, 1, out);
   for (uint64_t i = 0; i < asked->instances; i++) fputc(status[i] ? -status[i] : 0, out);
   for (int k = 0; k < MOST_BUFFERS; k++) {
@@ -150,8 +174,9 @@ static int serve(const request *asked, FILE *in, FILE *out) {
     fwrite(buffers[k], 1, asked->sizes[k], out);
     free(given[k]), free(buffers[k]);
   }
+  fwrite(transcript.bytes, 1, transcript.used, out);
   fflush(out);
-  free(randomness), free(status);
+  free(randomness), free(status), free(transcript.bytes);
   return (int)answer.status;
 }
 

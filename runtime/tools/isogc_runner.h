@@ -14,3 +14,5 @@ void isogc_take_counts(uint64_t counts[3]);
 int64_t isogc_now(void);
 int isogc_random(uint8_t *out, size_t size);
 void isogc_declassify(void *data, size_t size);
+void isogc_hide(const void *data, size_t size);
+int isogc_skips(uint64_t *calls);

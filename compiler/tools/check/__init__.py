@@ -6,9 +6,12 @@ from dataclasses import dataclass
 from threading import Event
 
 from ...driver import Library
-from .builds import Build
+from ..toolchain import find_compiler
+from .builds import Build, recorder
 from .gaps import gaps
-from .session import Result, run_build
+from .programs import compile_build
+from .session import Examination, Result, run_build
+from .transcripts import Transcripts
 from .trials import Trial, make_trials
 
 
@@ -35,11 +38,11 @@ def check_library(
     """Builds compile while the oracle works."""
     trials: Future[list[Trial]] = Future()
     stop, results = Event(), []
+    transcripts = Transcripts(lambda: compile_build(recorder(find_compiler()), library))
+    examination = Examination(library, trials.result, transcripts, options.seconds, stop)
     pool = ThreadPoolExecutor(options.jobs)
     try:
-        running = [
-            pool.submit(run_build, build, library, trials.result, options.seconds, stop) for build in builds
-        ]
+        running = [pool.submit(run_build, build, examination) for build in builds]
         rehearses = not all(build.follows_secrets for build in builds)
         made, unsolved = make_trials(library, functions, options.seed, options.seconds, rehearses)
         trials.set_result(made)

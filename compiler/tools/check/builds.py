@@ -19,12 +19,13 @@ from ..toolchain import Compiler, ToolchainError
 
 FOUND = 99  # the exit status with which a checker reports
 
-Checker = Literal["native", "emulated", "bounds", "sanitizers", "valgrind", "msan"]
+Checker = Literal["native", "emulated", "bounds", "sanitizers", "valgrind", "msan", "recorder"]
 
 _LEVELS = ("-O0", "-O1", "-O2", "-O3", "-Os")
 _NEWEST_CLANGS = tuple(f"clang-{version}" for version in range(30, 13, -1))
 _LINES = ("-gdwarf-4", "-g1")  # valgrind cannot read all of DWARF 5
-_TAINTED = ("-DISOGC_DECLASSIFY=isogc_declassify", *_LINES)
+_DECLASSIFIED = "-DISOGC_DECLASSIFY=isogc_declassify"
+_TAINTED = (_DECLASSIFIED, *_LINES)
 _FLAGS: Mapping[Checker, tuple[str, ...]] = {
     "native": (),
     "emulated": ("-DISOGC_EMULATE", "-DISOGC_PORTABLE"),
@@ -33,6 +34,7 @@ _FLAGS: Mapping[Checker, tuple[str, ...]] = {
     # valgrind runs one thread at a time, which a team must not take for a stall.
     "valgrind": ("-DISOGC_VALGRIND", "-DISOGC_EMULATE", "-DISOGC_PATIENCE=1e6", *_TAINTED),
     "msan": ("-DISOGC_MSAN", "-fsanitize=memory", "-fno-sanitize-memory-param-retval", *_TAINTED),
+    "recorder": (_DECLASSIFIED,),
 }
 _ENVIRONMENT = {
     "ASAN_OPTIONS": f"detect_leaks=0:exitcode={FOUND}",
@@ -74,7 +76,9 @@ class Build:
                 f"{'clang' if self.checker == 'msan' else self.candidates[0].command[0]} is not installed"
             )
         for compiler in installed:
-            if self.checker in ("native", "emulated", "bounds") or not _fault(self.checker, compiler):
+            if self.checker in ("native", "emulated", "bounds", "recorder") or not _fault(
+                self.checker, compiler
+            ):
                 return compiler
         raise ToolchainError(_fault(self.checker, installed[0]))
 
@@ -88,7 +92,7 @@ class Build:
                 f"--error-exitcode={FOUND}",
                 "--fair-sched=try",
             ),
-            *(f"--main-stacksize={stack}", f"--max-stackframe={stack}", "--leak-check=no"),
+            *(f"--main-stacksize={stack}", f"--max-stackframe={stack}", "--leak-check=no", "--vgdb=no"),
         )
         return Runner(program, valgrind if self.checker == "valgrind" else (), _ENVIRONMENT)
 
@@ -115,6 +119,11 @@ def all_builds(own: Compiler) -> list[Build]:
         *tainted("valgrind", "clang", clangs),
         *tainted("msan", "clang", newest),
     ]
+
+
+def recorder(own: Compiler) -> Build:
+    """It checks nothing itself: see transcripts.py."""
+    return Build("recorder", "recorder", "-O2", (own,))
 
 
 def is_clang(compiler: Compiler) -> bool:

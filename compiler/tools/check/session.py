@@ -1,4 +1,4 @@
-"""Compiles one build of a library, and puts it through the trials."""
+"""Puts one build of a library through the trials."""
 
 import sys
 import time
@@ -8,20 +8,22 @@ from dataclasses import dataclass, field
 from threading import Event
 from typing import Literal
 
-from ...backends.c_backend import runtime_source
 from ...driver import Library
 from ...ir.statements import Failure
-from .. import cache
 from ..errors import WrongResultError
 from ..kinds import Case, Outcome
-from ..programs import Program, library_sources
 from ..runner import CrashError, Reply, Request, Runner
-from ..toolchain import Compiler, ToolchainError
+from ..toolchain import ToolchainError
 from . import claims
-from .builds import FOUND, Build, has_ifma, is_clang
-from .trials import Trial, all_functions
+from .builds import FOUND, Build
+from .programs import compile_build, is_emulated
+from .transcripts import Transcripts
+from .trials import Trial
 
 _EMULATION_COST = 30  # about how many times as long an emulated multiply takes
+_UNOPTIMISED_COST = 30
+_SECONDS_PER_MULTIPLY = {"valgrind": 5e-8, "msan": 2e-9}
+_WHOLE_CALL_SHARE, _SHORTEST_ABRIDGED = 1 / 60, 0.1  # of a build's time; and in seconds
 _HANG_SECONDS, _HANG_SECONDS_PER_MULTIPLY = 20, 1e-7  # a hundred times what a native call needs
 _FINDINGS = {
     "bounds": "breaks a bound",
@@ -41,6 +43,7 @@ class Result:
     backends: list[str] = field(default_factory=list)
     emulated: bool = False  # whether ifma's instructions were
     calls: int = 0
+    abridged: int = 0  # of those calls
     cores: int = 1
     unfinished: list[str] = field(default_factory=list)
     reason: str | None = None
@@ -48,67 +51,56 @@ class Result:
     claims: int | None = None
 
 
-def run_build(
-    build: Build, library: Library, trials: Callable[[], Sequence[Trial]], seconds: float, stop: Event
-) -> Result:
+@dataclass(frozen=True)
+class Examination:
+    """What all builds share. `trials` waits for the oracle."""
+
+    library: Library
+    trials: Callable[[], Sequence[Trial]]
+    transcripts: Transcripts
+    seconds: float
+    stop: Event
+
+
+def run_build(build: Build, examination: Examination) -> Result:
     try:
         compiler = build.compiler()
     except ToolchainError as error:
         return Result(build.name, "skipped", reason=str(error))
-    emulated = "-DISOGC_EMULATE" in build.flags or not (build.checker == "native" or has_ifma(compiler))
-    result = Result(build.name, compiler=compiler.version(), emulated=emulated)
-    flags = [
-        *build.flags,
-        *["-DISOGC_EMULATE"] * emulated,
-        *["-fopenmp"] * _has_threads(build, library, compiler),
-    ]
+    result = Result(build.name, compiler=compiler.version(), emulated=is_emulated(build, compiler))
     try:
-        program = _compile(build, library, compiler, flags)
+        program = compile_build(build, examination.library)
     except ToolchainError as error:
         if build.checker == "native":
             raise
         result.status, result.reason, result.log = "failed", "the library does not compile", str(error)
         return result
     with ExitStack() as stack:
-        _Session(build, library, lambda: stack.enter_context(build.runner(program)), result).run(
-            trials(), seconds, stop
-        )
+        _Session(build, examination, lambda: stack.enter_context(build.runner(program)), result).run()
     return result
 
 
-def _has_threads(build: Build, library: Library, compiler: Compiler) -> bool:
-    """The taint checkers find fault with clang's OpenMP library itself."""
-    suits = build.checker != "bounds" and not (build.follows_secrets and is_clang(compiler))
-    return library.assembly.spec.cores > 1 and suits and compiler.has_openmp()
-
-
-def _compile(build: Build, library: Library, compiler: Compiler, flags: Sequence[str]) -> Program:
-    functions, prelude, additions = [*all_functions(library)], "", runtime_source("tools/rehearse.h")
-    if build.checker == "bounds":
-        prelude, additions = claims.PRELUDE, additions + claims.claims_source(library)
-    if build.checker == "valgrind":
-        prelude = runtime_source("tools/valgrind_adx.h")
-    extra = [claims.COUNT_CLAIMS] * (build.checker == "bounds")
-    name = library.assembly.spec.name
-    sources = library_sources(name, library.files, [*functions, *extra], prelude=prelude, additions=additions)
-    return Program(cache.compiled(sources.files, compiler, flags), sources)
-
-
 class _Session:
-    def __init__(self, build: Build, library: Library, start: Callable[[], Runner], result: Result) -> None:
-        self.build, self.library, self.start, self.result = build, library, start, result
+    def __init__(
+        self, build: Build, examination: Examination, start: Callable[[], Runner], result: Result
+    ) -> None:
+        self.build, self.examination, self.start, self.result = build, examination, start, result
         self.runner = start()
 
-    def run(self, trials: Sequence[Trial], seconds: float, stop: Event) -> None:
-        result, doing = self.result, "the library"
+    def run(self) -> None:
+        result, examination, doing = self.result, self.examination, "the library"
+        trials, stop = examination.trials(), examination.stop
         try:
-            names = (code.single.layout.name for code in self.library.assembly.codes)
+            names = (code.single.layout.name for code in examination.library.assembly.codes)
             result.backends = [name for name in names if self.runner.can_run(name)]
             processors = max(1, self.runner.processors())
             due = [t for t in trials if t.backend in result.backends and (t.cores == 1 or processors > 1)]
             # Cheap calls go first, and each may take half of what is left: so as many as can will finish.
             due.sort(key=lambda trial: (self._is_spare(trial), self._cost(trial)))
-            essential, deadline = sum(trial.essential for trial in due), time.monotonic() + seconds
+            essential, deadline = (
+                sum(trial.essential for trial in due),
+                time.monotonic() + examination.seconds,
+            )
             for trial in due:
                 doing = str(trial)
                 left = deadline - time.monotonic()
@@ -139,10 +131,20 @@ class _Session:
     def _cost(self, trial: Trial) -> float:
         return trial.multiplies * (_EMULATION_COST if self.result.emulated and trial.backend == "ifma" else 1)
 
+    def _is_abridged(self, trial: Trial) -> bool:
+        """By an estimate, so that every run does the same. Several cores would declassify in any order."""
+        if not self.build.follows_secrets or trial.cores > 1:
+            return False
+        slowdown = _UNOPTIMISED_COST if self.build.level == "-O0" else 1
+        seconds = self._cost(trial) * slowdown * _SECONDS_PER_MULTIPLY[self.build.checker]
+        return seconds > max(self.examination.seconds * _WHOLE_CALL_SHARE, _SHORTEST_ABRIDGED)
+
     def _try(self, trial: Trial, seconds: float) -> bool:
         """Whether the call finished in time."""
-        cases = [case for case, _ in trial.solved]
-        request = Request(trial.function, cases, trial.backend, trial.cores, seed=self.result.calls)
+        cases, seed = [case for case, _ in trial.solved], self.examination.trials().index(trial)
+        request = Request(trial.function, cases, trial.backend, trial.cores, seed)
+        if self._is_abridged(trial):
+            request = self.examination.transcripts.replaying(request)
         is_native = self.build.checker == "native"
         limit = (
             _HANG_SECONDS + _HANG_SECONDS_PER_MULTIPLY * trial.multiplies if is_native else max(1, seconds)
@@ -155,7 +157,12 @@ class _Session:
             self.runner.stop()
             self.runner = self.start()
             return False
-        _judge(trial, request, reply)
+        if request.transcript is None:
+            _judge(trial, request, reply)
+        elif reply.transcript != request.transcript:
+            raise WrongResultError("takes another path than the values that it declassifies determine")
+        else:
+            self.result.abridged += 1
         self.result.calls, self.result.cores = self.result.calls + 1, max(self.result.cores, reply.cores)
         return True
 
