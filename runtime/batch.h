@@ -23,7 +23,8 @@ RT_FUNCTION void rt_run_jobs(rt_batch *batch, void *work) {
     rt_run_code(lone ? rt_code_for_one(backend) : &backend->batch, batch->entry, work, batch->buffers, first, (int)count,
                 batch->status + first);
   }
-  rt_wipe_batch_traces();
+  if (batch->groups) rt_wipe_batch_traces();
+  else rt_wipe_traces();
 }
 
 RT_FUNCTION void rt_help_batch(rt_batch *batch) {
