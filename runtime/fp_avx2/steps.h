@@ -81,6 +81,7 @@ BE_STEP void be_add_product(be_slot_sum *sum, const be_factor *a, const be_facto
 }
 
 BE_STEP void be_finish_sum(be_row *r, be_sum *sum) {
+  ISOGC_KERNEL(r);
   RT_ROLL for (int k = 0; k < (BE_BATCHED + 1) * BE_PIECES; k++) {
     be_slot_sum *slot = BE_SLOT_SUM(sum, k / BE_PIECES);
     if (!slot->terms) memset(&slot->latest, 0, sizeof slot->latest);

@@ -15,6 +15,7 @@ BE_FUNCTION void be_add_product(be_tally (*sum)[1], BE_TWO_FACTORS) {
 }
 
 BE_FUNCTION void be_finish_sum(be_row *r, be_sum *sum) {
+  ISOGC_KERNEL(r);
   RT_ROLL for (int slot = 0; slot < 2; slot++) be_reduce_into(r->slot[slot].limb, &sum->slot[slot]->total, 1, 1);
 }
 
@@ -74,6 +75,7 @@ BE_FUNCTION void be_add_product(be_tally (*sum)[3], BE_TWO_FACTORS) {
 }
 
 BE_FUNCTION void be_finish_sum(be_row *r, be_sum *sum) {
+  ISOGC_KERNEL(r);
   for (int k = 0; k < 4; k++) {
     be_unreduced *shared = &sum->slot[k / 2][0].total, *part = &sum->slot[k / 2][1 + k % 2].total;
     RT_ROLL for (int i = 0; i < BE_RUNS; i++)

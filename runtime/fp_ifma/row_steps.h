@@ -7,7 +7,10 @@ typedef be_tally be_sum;
   }
 
 #define be_start_sum be_clear_tally
-BE_FUNCTION void be_finish_sum(be_row *r, be_sum *sum) { be_reduce_into(r->limb, &sum->total, 1, 1); }
+BE_FUNCTION void be_finish_sum(be_row *r, be_sum *sum) {
+  ISOGC_KERNEL(r);
+  be_reduce_into(r->limb, &sum->total, 1, 1);
+}
 #define be_finish_sum_x2 be_finish_sum
 
 #if RT_PARTS == 1

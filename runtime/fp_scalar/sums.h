@@ -72,5 +72,6 @@ RT_INLINE void be_words_reduce(int inlined, rt_int *r, rt_word *t) {
 }
 
 BE_FUNCTION void be_finish_sum(be_row *r, be_sum *sum) {
+  ISOGC_KERNEL(r);
   RT_ROLL for (int k = 0; k < 2 * RT_PARTS; k++) be_words_reduce(0, &r->slot[k % 2].part[k / 2], sum->slot[k % 2].part[k / 2]);
 }
