@@ -1,13 +1,18 @@
 """dctidh2048 against keys and a secret made by dCTIDH (set 2047m6l194, commit ec5df98c2824)."""
 
+import subprocess
 from ctypes import c_int
 from hashlib import sha256
+from pathlib import Path
 from random import Random
 
 import pytest
 from support.action_calls import buffer, source_of
-from support.action_programs import Layer
+from support.action_programs import Layer, compat_directory, usual_object
 from support.actions import preset
+from support.workshop import installed
+
+from isogc.tools.toolchain import Compiler
 
 ALICE_PRIVATE = bytes.fromhex(
     "0104050708090a0d1012131516181a1b1d22232425292b2e303136383b3c3d3e444748494a4d4e505153595c606266676b70"
@@ -64,3 +69,15 @@ def test_bad_keys_are_refused(layer):
         assert (
             derive(layer, BOB_PUBLIC, ALICE_PRIVATE[:at] + bytes([value]) + ALICE_PRIVATE[at + 1 :]) is None
         )
+
+
+@pytest.mark.parametrize("cc", ["gcc", "clang"])
+def test_a_stored_key_is_converted_in_constant_time(workshop, tmp_path, cc):
+    spec, main = preset("dctidh2048"), Path(__file__).with_name("support") / "secsidh_taint.c"
+    (layer,) = compat_directory(workshop, spec).glob("lib*.c")
+    others = {*layer.parent.glob("*.c")} - {layer}
+    flags = ["-O2", "-DISOGC_DECLASSIFY=declassify", f'-DLAYER="{layer}"']
+    Compiler((installed(cc),)).run(
+        [*flags, main, *others, usual_object(workshop, spec), "-o", tmp_path / "taint"]
+    )
+    subprocess.run([installed("valgrind"), "--quiet", "--error-exitcode=99", tmp_path / "taint"], check=True)

@@ -10,7 +10,7 @@ import pytest
 from support.embedding import LIBRARIES, MAIN, calls_directory, run_embedded
 from support.workshop import NATIVE, STRICT, installed
 
-from isogc.tools.toolchain import Compiler
+from isogc.tools.toolchain import Compiler, available_cpus
 
 SCALAR = tuple(replace(spec, vector=1) for spec in LIBRARIES)
 LIBC = {"memcpy", "memmove", "memset", "memcmp", "bcmp", "strcmp", "getrandom"}
@@ -150,10 +150,35 @@ def test_stack_use_is_as_stated_and_secrets_are_wiped(workshop, cc):
     assert_measures(workshop, program(workshop, cc), LIBRARIES)
 
 
+def careless(workshop, tmp_path, spec):
+    """The arguments that compile the library without its wiping."""
+    source, path = workshop.source(spec), tmp_path / "careless.c"
+    path.write_text(source.read_text().replace("  memset(data, 0, size);", "  (void)size;"))
+    return [path, f"-I{source.parent}"]
+
+
+@pytest.mark.skipif(available_cpus() < 2, reason="needs two CPUs")
+def test_another_core_keeps_no_secret(workshop, tmp_path):
+    """SIKE has teams, and batches whose instances the cores share."""
+    specs = (replace(SCALAR[2], cores=2),)
+
+    def left_by(parts):
+        main = link(
+            workshop, tmp_path / "main", "gcc", parts, "-fopenmp", "-DISOGC_PATIENCE=1e6", specs=specs
+        )
+        ((_, _, _, *measures),) = run_embedded(main, "helper")
+        return {
+            symbol: (int(written), int(differing))
+            for symbol, written, differing in (m.split(",") for m in measures)
+        }
+
+    wiped = left_by([workshop.source(specs[0]), "-O2"])
+    assert wiped["kem_encaps"][0] > 0 and not any(differing for _, differing in wiped.values()), wiped
+    assert left_by(careless(workshop, tmp_path, specs[0]))["kem_encaps"][1] > 0
+
+
 def test_a_library_that_does_not_wipe_is_noticed(workshop, tmp_path):
-    specs, careless = SCALAR[:1], tmp_path / "careless.c"
-    source = workshop.source(specs[0])
-    careless.write_text(source.read_text().replace("  memset(data, 0, size);", "  (void)size;"))
-    main = link(workshop, tmp_path / "main", "gcc", [careless], f"-I{source.parent}", specs=specs)
+    specs = SCALAR[:1]
+    main = link(workshop, tmp_path / "main", "gcc", careless(workshop, tmp_path, specs[0]), specs=specs)
     with pytest.raises(AssertionError, match="traces of a secret"):
         assert_measures(workshop, main, specs)

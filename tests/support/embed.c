@@ -6,6 +6,9 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#ifdef _OPENMP
+#include <omp.h>
+#endif
 
 enum { MOST_BUFFERS = 6, MOST_INSTANCES = 16, THREADS = 8, STACK_BYTES = 4 << 20, PAINT = 0xa5 };
 
@@ -119,9 +122,43 @@ static void measure(const library *lib, const call *c, int with) {
   free(left[0]), free(left[1]), close_frame(&f);
 }
 
+#ifdef _OPENMP
+enum { HELPER_BYTES = 1 << 20, IDLE_BYTES = 1024 }; /* OpenMP's own frames are in the top ones */
+
+/* Paints the stack of OpenMP's second thread, and returns its lowest byte. */
+static volatile uint8_t *painted_helper(void) {
+  volatile uint8_t *lowest = NULL;
+#pragma omp parallel num_threads(2)
+  if (omp_get_thread_num() == 1) {
+    lowest = (uint8_t *)__builtin_frame_address(0) - IDLE_BYTES - HELPER_BYTES;
+    for (size_t i = HELPER_BYTES; i--;) lowest[i] = PAINT;
+  }
+  require(lowest != NULL, "a second thread");
+  return lowest;
+}
+
+/* Prints the bytes of that stack which a call writes, and those which it leaves different for two secrets. */
+static void measure_helper(const library *lib, const call *c) {
+  static uint8_t first[HELPER_BYTES];
+  size_t written = 0, differing = 0;
+  frame f;
+  open_frame(&f, lib, c, 0);
+  for (int which = 0; which < 2; which++) {
+    volatile uint8_t *const left = painted_helper();
+    fill_frame(&f, which), f.result = c->run(f.buffers, f.status, NULL), check_frame(&f, which);
+    for (size_t i = 0; i < HELPER_BYTES; i++) {
+      if (!which) first[i] = left[i], written += left[i] != PAINT;
+      else differing += left[i] != first[i] && left[i] != PAINT && first[i] != PAINT;
+    }
+  }
+  printf(" %s,%zu,%zu", c->name, written, differing);
+  close_frame(&f);
+}
+#endif
+
 int main(int argc, char **argv) {
   static const char *const backends[] = {"ifma", "avx2", "scalar"};
-  require(argc == 2, "a job: calls, threads or stack");
+  require(argc == 2, "a job: calls, threads, stack or helper");
   require(!posix_memalign((void **)&stack, 1 << 16, STACK_BYTES), "memory");
   for (const library *lib = libraries; lib->name; lib++) {
     const char *first = lib->backend();
@@ -133,6 +170,9 @@ int main(int argc, char **argv) {
       else run_calls((void *)lib);
       for (const call *c = lib->calls; c->name && !strcmp(argv[1], "stack"); c++)
         for (int with = 0; with <= c->has_twin; with++) measure(lib, c, with);
+#ifdef _OPENMP
+      for (const call *c = lib->calls; c->name && !strcmp(argv[1], "helper"); c++) measure_helper(lib, c);
+#endif
       putchar('\n');
     }
   }
