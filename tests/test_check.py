@@ -198,6 +198,14 @@ def test_a_false_claim_of_the_bounds_pass_is_caught(check, monkeypatch, workshop
     assert "breaks a bound" in found["reason"] and message in found["log"]
 
 
+def test_a_negative_result_on_scalar_is_caught(check, plant):
+    """It is still right mod p, and small, but the next step would not lift it."""
+    lower = "RT_SUBTRACT(r0.slot[0].part[0].word, r0.slot[0].part[0].word, rt_p, RT_WORDS);"
+    plant(r"ISOGC_CLAIM\(scalar_\w+, 0, &r0\);", rf"{lower} \g<0>")
+    found = failure(check(CHAIN, "--build", "bounds"))
+    assert "breaks a bound" in found["reason"] and "a value lacks the sign" in found["log"]
+
+
 def test_extreme_integers_fill_the_limbs_of_a_row(workshop):
     targets = workshop.library(FAMILIES["3"]).targets
     extremes = extreme_integers([target.layout for target in targets])

@@ -27,7 +27,10 @@ class Overflow(Exception):
 
 @dataclass(frozen=True)
 class Bound:
-    """Each coefficient's largest magnitude, and the range of every limb but a coefficient's top one."""
+    """Each coefficient's largest magnitude, and the range of every limb but a coefficient's top one.
+
+    Words have no range to track, so for `Scalar` it is the whole value's.
+    """
 
     values: tuple[int, ...]
     low: int

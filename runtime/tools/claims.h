@@ -4,7 +4,8 @@
 #include <stdio.h>
 #include <stdlib.h>
 
-/* The range of each limb but a coefficient's top one, and each coefficient's largest magnitude, in limbs. */
+/* The range of each limb but a coefficient's top one, and each coefficient's largest magnitude, in limbs.
+ * On scalar the range is the value's own, and a `low` of 0 says that it is not negative. */
 typedef struct { int64_t low, high; const uint64_t *values; } isogc_bound;
 typedef struct { const char *name; int ways; unsigned slots[2]; isogc_bound bounds[2]; } isogc_claim;
 
@@ -21,6 +22,7 @@ static void isogc_compare(const isogc_claim *claim, int slot, int coefficient, c
   const isogc_bound *bound = &claim->bounds[slot];
   for (int j = 0; radix < 64 && j < limbs - 1; j++)
     if (limb[j] < bound->low || limb[j] > bound->high) isogc_refute(claim, "a limb is outside the range");
+  if (radix == 64 && !bound->low && limb[limbs - 1] < 0) isogc_refute(claim, "a value lacks the sign");
   for (int sign = -1; sign <= 1; sign += 2) {
     __int128 top = 0; /* of the bound plus or minus the value, which has the same sign */
     for (int j = 0; j < limbs; j++) top = (top >> radix) + bound->values[coefficient * limbs + j] + sign * limb[j];
