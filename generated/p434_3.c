@@ -61,8 +61,10 @@
 #ifdef __clang__
 #define RT_UNROLL _Pragma("clang loop unroll(full)")
 #define RT_ROLL _Pragma("nounroll")
+#define RT_PERMUTE(type, x, y, ...) __builtin_shufflevector(x, y, __VA_ARGS__)
 #pragma clang diagnostic ignored "-Wpass-failed"
 #else
+#define RT_PERMUTE(type, x, y, ...) __builtin_shuffle(x, y, (type){__VA_ARGS__})
 #define RT_UNROLL _Pragma("GCC unroll 200")
 #define RT_ROLL _Pragma("GCC unroll 1")
 #endif
@@ -106,6 +108,12 @@
 #define ISOGC_CLAIM(kernel, step, row) ((void)0)
 #endif
 
+/* Its taint checks abridge long calls from the start of each kernel. */
+#ifndef ISOGC_KERNEL
+#define ISOGC_KERNEL(...) ((void)0)
+#define ISOGC_SECRET(x) ((void)0)
+#endif
+
 #ifdef ISOGC_COUNT
 static _Thread_local uint64_t rt_counts[4];
 #endif
@@ -125,6 +133,7 @@ RT_INLINE void rt_declassify(void *rt_data, size_t rt_size) { ISOGC_DECLASSIFY(r
 #define RT_WORDS 7 /* of a plain integer */
 #define RT_DIGITS 7 /* words of a factor in the scalar backend */
 #define RT_HALVINGS 0 /* levels of Karatsuba's method */
+#define RT_SPLITS_LEAF 0 /* one more level in products */
 #define RT_ZERO_WORDS 3
 #define RT_NEGATED_INVERSE UINT64_C(0x1) /* -1 / p mod 2^64 */
 #define RT_ROWS RT_UNROLL
@@ -215,15 +224,31 @@ RT_INLINE rt_word rt_hidden(rt_word x) {
 #endif
 }
 
+#ifdef RT_HIDES_IN_MEMORY /* MemorySanitizer follows no carry, so it would lose a secret in masks and in high words */
+RT_INLINE rt_word rt_mask(rt_word bit) { return (rt_word)((int64_t)rt_hidden(bit << 63) >> 63); }
+#define RT_AS_SECRET_AS(x, other) ((x) ^ rt_hidden(other) ^ (other))
+#else
 RT_INLINE rt_word rt_mask(rt_word bit) { return 0 - rt_hidden(bit); }
+#define RT_AS_SECRET_AS(x, other) (x)
+#endif
 
 RT_INLINE rt_word rt_zero_mask(rt_word x) { return rt_mask(((x | (0 - x)) >> 63) ^ 1); }
+
+/* x if the mask is set, and otherwise y. */
+RT_INLINE rt_word rt_either(rt_word mask, rt_word x, rt_word y) {
+#if RT_ASSEMBLY
+  __asm__("testq %1, %1\ncmovnzq %2, %0" : "+r"(y) : "r"(mask), "rm"(x) : "cc");
+  return y;
+#else
+  return rt_hidden(y ^ ((x ^ y) & mask));
+#endif
+}
 
 /* Returns the low word of x * y + addend + *carry, and leaves the high word in *carry. */
 RT_INLINE rt_word rt_multiply_add(rt_word x, rt_word y, rt_word addend, rt_word *carry) {
 #ifdef __SIZEOF_INT128__
   __extension__ const unsigned __int128 sum = (unsigned __int128)x * y + addend + *carry;
-  *carry = (rt_word)(sum >> 64);
+  *carry = RT_AS_SECRET_AS((rt_word)(sum >> 64), (rt_word)sum);
   return (rt_word)sum;
 #else
   const rt_word half = 0xffffffff, x0 = x & half, x1 = x >> 32, y0 = y & half, y1 = y >> 32;
@@ -273,75 +298,103 @@ RT_INLINE rt_carry rt_carry_chain(rt_word carry, rt_word *r, const rt_word *a, c
   }
 
 #if RT_ASSEMBLY
-/* Each size of row is the one before it and one more product: low halves ride CF, and high halves OF. */
-#define RT_ADX_PRODUCT(k) "adox %[high], %[w" #k "]\nmulx 8 * " #k "(%[b]), %[low], %[high]\nadcx %[low], %[w" #k "]\n"
-#define RT_ADX_WORD(k) [w##k] "+&r"(w[k])
-#define RT_ADX_1(part, comma) part(0)
-#define RT_ADX_2(part, comma) RT_ADX_1(part, comma) comma() part(1)
-#define RT_ADX_3(part, comma) RT_ADX_2(part, comma) comma() part(2)
-#define RT_ADX_4(part, comma) RT_ADX_3(part, comma) comma() part(3)
-#define RT_ADX_5(part, comma) RT_ADX_4(part, comma) comma() part(4)
-#define RT_ADX_6(part, comma) RT_ADX_5(part, comma) comma() part(5)
-#define RT_ADX_7(part, comma) RT_ADX_6(part, comma) comma() part(6)
-#define RT_ADX_8(part, comma) RT_ADX_7(part, comma) comma() part(7)
-#define RT_COMMA() ,
-#define RT_NOTHING()
-#define RT_ADX_ROW(n)                                                                           \
-  case n:                                                                                       \
-    __asm__ volatile("xorl %k[low], %k[low]\n" RT_ADX_##n(RT_ADX_PRODUCT, RT_NOTHING)           \
-                     "movl $0, %k[low]\nadcx %[low], %[high]\nadox %[low], %[high]"             \
-                     : [low] "=&r"(low), [high] "+&r"(carry), RT_ADX_##n(RT_ADX_WORD, RT_COMMA) \
-                     : [b] "r"(b), "d"(x)                                                       \
-                     : "cc", "memory");                                                         \
+/* Each size of row is the one before it and one more product. Low halves ride CF. In a LATER row the window's old words
+ * ride OF one place down, onto the high halves, so that no word changes its register. */
+#define RT_ADX_FIRST(k, below) "mulx 8 * " #k "(%[b]), %[low], %[w" #k "]\nadcx %[low], %[" #below "]\n"
+#define RT_ADX_LATER(k, below) "adox %[w" #k "], %[" #below "]\n" RT_ADX_FIRST(k, below)
+#define RT_ADX_AGAIN(k, below) "mulx 8 * " #k "(%[b]), %[low], %[high]\nadcx %[low], %[" #below "]\nadox %[high], %[w" #k "]\n"
+#define RT_ADX_FIRST_END(k) "adcq $0, %[w" #k "]" :
+#define RT_ADX_LATER_END(k) "movl $0, %k[low]\nadox %[low], %[w" #k "]\nadcx %[low], %[w" #k "]" :
+#define RT_ADX_AGAIN_END(k) RT_ADX_FIRST_END(k) [high] "=&r"(high),
+#define RT_ADX_FIRST_WORD(k, below) , [w##k] "=&r"(w[k])
+#define RT_ADX_LATER_WORD(k, below) , [w##k] "+&r"(w[k])
+#define RT_ADX_AGAIN_WORD RT_ADX_LATER_WORD
+#define RT_ADX_0(part) part(0, lowest)
+#define RT_ADX_1(part) RT_ADX_0(part) part(1, w0)
+#define RT_ADX_2(part) RT_ADX_1(part) part(2, w1)
+#define RT_ADX_3(part) RT_ADX_2(part) part(3, w2)
+#define RT_ADX_4(part) RT_ADX_3(part) part(4, w3)
+#define RT_ADX_5(part) RT_ADX_4(part) part(5, w4)
+#define RT_ADX_6(part) RT_ADX_5(part) part(6, w5)
+#define RT_ADX_7(part) RT_ADX_6(part) part(7, w6)
+#define RT_ADX_ROW(row, top)                                                                      \
+  case top + 1:                                                                                   \
+    __asm__ volatile("xorl %k[low], %k[low]\n" RT_ADX_##top(RT_ADX_##row) RT_ADX_##row##_END(top) \
+                     [low] "=&r"(low), [lowest] "+&r"(lowest) RT_ADX_##top(RT_ADX_##row##_WORD)   \
+                     : [b] "r"(b), "d"(x)                                                         \
+                     : "cc", "memory");                                                           \
     break;
+#define RT_ADX_ROWS(row)                                                          \
+  switch (n) {                                                                    \
+    RT_ADX_ROW(row, 0) RT_ADX_ROW(row, 1) RT_ADX_ROW(row, 2) RT_ADX_ROW(row, 3)   \
+    RT_ADX_ROW(row, 4) RT_ADX_ROW(row, 5) RT_ADX_ROW(row, 6) RT_ADX_ROW(row, 7)   \
+  }
 #endif
 
 /* clang keeps a window in registers only if the loops over it have a literal count. */
 #define RT_IN_WINDOW(i, n) RT_UNROLL for (int i = 0; i < 8; i++) if (i < (n))
 
-/* Adds x * b[0..n) + carry to a window of n <= 8 words, the part of a long sum that is still changing.
- * Returns the lowest word, and moves the window up by one. `adx` needs RT_CPU_ADX. */
-RT_INLINE rt_word rt_slide(rt_word *w, rt_word x, const rt_word *b, int n, rt_word carry, int adx) {
-  if (RT_ASSEMBLY && adx) {
+/* Adds x * b[0..n) + lowest to a window of n <= 8 words, the part of a long sum that is still changing. Returns the
+ * lowest word, and moves the window up by one. The `first` row finds zeros there. `adx` needs RT_CPU_ADX. */
+RT_INLINE rt_word rt_slide(rt_word *w, RT_UNUSED int first, rt_word x, const rt_word *b, int n, rt_word lowest, RT_UNUSED int adx) {
 #if RT_ASSEMBLY
+  if (adx) {
     rt_word low;
-    switch (n) { RT_ADX_ROW(1) RT_ADX_ROW(2) RT_ADX_ROW(3) RT_ADX_ROW(4) RT_ADX_ROW(5) RT_ADX_ROW(6) RT_ADX_ROW(7) RT_ADX_ROW(8) }
-#endif
-  } else {
-    RT_IN_WINDOW(i, n) w[i] = rt_multiply_add(x, b[i], w[i], &carry);
+    if (first) RT_ADX_ROWS(FIRST) else RT_ADX_ROWS(LATER)
+    return lowest;
   }
-  const rt_word lowest = w[0];
+#endif
+  rt_word carry = lowest;
+  RT_IN_WINDOW(i, n) w[i] = rt_multiply_add(x, b[i], w[i], &carry);
+  lowest = w[0];
   RT_IN_WINDOW(i, n) w[i] = i + 1 < n ? w[(i + 1) % 8] : carry;
+  return lowest;
+}
+
+/* Adds x * b[0..n) to the word `lowest`, which it returns, and the n above it. The sum must fit them. */
+RT_INLINE rt_word rt_add_in_place(rt_word *w, rt_word x, const rt_word *b, int n, rt_word lowest, RT_UNUSED int adx) {
+#if RT_ASSEMBLY
+  if (adx) {
+    rt_word low, high;
+    RT_ADX_ROWS(AGAIN)
+    return lowest;
+  }
+#endif
+  rt_word carry = 0;
+  lowest = rt_multiply_add(x, b[0], lowest, &carry);
+  RT_IN_WINDOW(i, n) w[i] = i + 1 < n ? rt_multiply_add(x, b[i + 1], w[i], &carry) : w[i] + carry;
   return lowest;
 }
 
 /* Products of RT_DIGITS words without sign, and Montgomery's reduction by as many words. */
 #define RT_HAS_ADX (RT_ASSEMBLY && rt_cpu_has(RT_CPU_ADX))
 #define RT_LEAF_WORDS (RT_DIGITS >> RT_HALVINGS)
+#define RT_BASE_WORDS (RT_DIGITS - RT_ZERO_WORDS)
 
 /* The widest window that cuts n words into the fewest strips. */
 #define RT_WINDOW(n) (((n) + ((n) + 7) / 8 - 1) / (((n) + 7) / 8))
 
-/* t[0..RT_LEAF_WORDS + n) = a * b[0..n), plus t[0..RT_LEAF_WORDS) if `adds`. */
-RT_INLINE void rt_product_strip(rt_word *t, const rt_word *a, const rt_word *b, int n, int adds, int adx) {
+/* t[0..rows + n) = a[0..rows) * b[0..n), plus t[0..rows) if `adds`. */
+RT_INLINE void rt_product_strip(rt_word *t, const rt_word *a, const rt_word *b, int rows, int n, int adds, int adx) {
   rt_word w[8] = {0};
-  RT_ROWS for (int i = 0; i < RT_LEAF_WORDS; i++) t[i] = rt_slide(w, a[i], b, n, adds ? t[i] : 0, adx);
-  RT_IN_WINDOW(i, n) t[RT_LEAF_WORDS + i] = w[i];
+  t[0] = rt_slide(w, 1, a[0], b, n, adds ? t[0] : 0, adx);
+  RT_ROWS for (int i = 1; i < rows; i++) t[i] = rt_slide(w, 0, a[i], b, n, adds ? t[i] : 0, adx);
+  RT_IN_WINDOW(i, n) t[rows + i] = w[i];
 }
 
-RT_INLINE void rt_product_strips(rt_word *t, const rt_word *a, const rt_word *b, int adx) {
-  const int n = RT_WINDOW(RT_LEAF_WORDS), whole = RT_LEAF_WORDS / n * n;
-  rt_product_strip(t, a, b, n, 0, adx);
-  RT_ROLL for (int at = n; at < whole; at += n) rt_product_strip(t + at, a, b + at, n, 1, adx);
-  if (whole < RT_LEAF_WORDS) rt_product_strip(t + whole, a, b + whole, RT_LEAF_WORDS - whole, 1, adx);
+RT_INLINE void rt_product_strips(rt_word *t, const rt_word *a, const rt_word *b, int words, int adx) {
+  const int n = RT_WINDOW(words), whole = words / n * n;
+  rt_product_strip(t, a, b, words, n, 0, adx);
+  RT_ROLL for (int at = n; at < whole; at += n) rt_product_strip(t + at, a, b + at, words, n, 1, adx);
+  if (whole < words) rt_product_strip(t + whole, a, b + whole, words, words - whole, 1, adx);
 }
 
 /* Like a strip of a product, but of the terms a[i] * a[j] with j < i < rows and j < n. */
 RT_INLINE void rt_square_strip(rt_word *t, const rt_word *a, int rows, int n, int adds, int adx) {
   rt_word w[8] = {0};
   if (!adds) t[0] = 0;
-  RT_IN_WINDOW(i, n) if (i) t[i] = rt_slide(w, a[i], a, i, adds ? t[i] : 0, adx);
-  RT_ROWS for (int i = n; i < rows; i++) t[i] = rt_slide(w, a[i], a, n, adds ? t[i] : 0, adx);
+  RT_IN_WINDOW(i, n) if (i) t[i] = rt_slide(w, i == 1, a[i], a, i, adds ? t[i] : 0, adx);
+  RT_ROWS for (int i = n; i < rows; i++) t[i] = rt_slide(w, 0, a[i], a, n, adds ? t[i] : 0, adx);
   RT_IN_WINDOW(i, n) t[rows + i] = w[i];
 }
 
@@ -362,23 +415,15 @@ RT_INLINE void rt_square_strips(rt_word *t, const rt_word *a, int adx) {
 /* t = a * b. A square ignores b. */
 typedef void rt_multiplier(rt_word *t, const rt_word *a, const rt_word *b);
 
-RT_FUNCTION void rt_product_0(rt_word *t, const rt_word *a, const rt_word *b) {
-  if (RT_HAS_ADX) rt_product_strips(t, a, b, 1);
-  else rt_product_strips(t, a, b, 0);
-}
-
-RT_FUNCTION void rt_square_0(rt_word *t, const rt_word *a, RT_UNUSED const rt_word *b) {
-  if (RT_HAS_ADX) rt_square_strips(t, a, 1);
-  else rt_square_strips(t, a, 0);
-}
-
-/* Karatsuba's method, from three products of h words. The sums of the halves may each carry one bit. */
+/* Karatsuba's method, from three products of h words. The sums of the halves may each carry one bit.
+ * Without `half` the products are inlined, and need adx. */
 RT_INLINE void rt_karatsuba(rt_word *t, const rt_word *a, const rt_word *b, int h, rt_multiplier *half, int square) {
   rt_word x[RT_DIGITS], y[RT_DIGITS], middle[2 * RT_DIGITS];
   rt_carry x_top = 0, y_top = 0, carry;
   RT_ADD_WITH(x_top, x, a, a + h, h);
   if (!square) RT_ADD_WITH(y_top, y, b, b + h, h);
-  half(middle, x, square ? x : y), half(t, a, b), half(t + 2 * h, a + h, b + h);
+  if (half) half(middle, x, square ? x : y), half(t, a, b), half(t + 2 * h, a + h, b + h);
+  else rt_product_strips(t, a, b, h, 1), rt_product_strips(t + 2 * h, a + h, b + h, h, 1), rt_product_strips(middle, x, y, h, 1);
   const rt_word x_mask = rt_mask(square ? x_top : y_top), y_mask = rt_mask(x_top);
   rt_word top = x_mask & y_mask & 1;
   RT_AND(x, x, x_mask, h);
@@ -392,9 +437,26 @@ RT_INLINE void rt_karatsuba(rt_word *t, const rt_word *a, const rt_word *b, int 
   }
   carry = 0;
   RT_ADD_WITH(carry, t + h, t + h, middle, 2 * h);
-  memset(x, 0, sizeof *x * (size_t)h);
-  x[0] = top + carry;
-  RT_ADD(t + 3 * h, t + 3 * h, x, h);
+  const rt_word last[RT_DIGITS] = {top};
+  RT_ADD_WITH(carry, t + 3 * h, t + 3 * h, last, h);
+}
+
+/* The portable code stands apart, or gcc hoists its loads above the test and spills them. */
+RT_FUNCTION void rt_portable_product(rt_word *t, const rt_word *a, const rt_word *b) { rt_product_strips(t, a, b, RT_LEAF_WORDS, 0); }
+RT_FUNCTION void rt_portable_square(rt_word *t, const rt_word *a) { rt_square_strips(t, a, 0); }
+
+RT_FUNCTION void rt_product_0(rt_word *t, const rt_word *a, const rt_word *b) {
+  if (!RT_HAS_ADX) rt_portable_product(t, a, b);
+#if RT_SPLITS_LEAF
+  else rt_karatsuba(t, a, b, RT_LEAF_WORDS / 2, NULL, 0);
+#else
+  else rt_product_strips(t, a, b, RT_LEAF_WORDS, 1);
+#endif
+}
+
+RT_FUNCTION void rt_square_0(rt_word *t, const rt_word *a, RT_UNUSED const rt_word *b) {
+  if (RT_HAS_ADX) rt_square_strips(t, a, 1);
+  else rt_portable_square(t, a);
 }
 
 #define RT_DOUBLE_WIDTH(level, below)                                                        \
@@ -418,22 +480,41 @@ RT_DOUBLE_WIDTH(3, 2)
 #define rt_unsigned_product RT_WIDEST(rt_product_, RT_HALVINGS)
 #define rt_unsigned_square RT_WIDEST(rt_square_, RT_HALVINGS)
 
-/* Takes n quotient digits from t and adds their multiples of the base; the top n words of those go to `top`.
- * rt_base is p, or p + 1 if that has RT_ZERO_WORDS > 0 low words of zero: then a word is its own quotient. */
+/* rt_base is p, or p + 1 if that has RT_ZERO_WORDS > 0 low words of zero: then a word is its own quotient. */
+#if RT_ZERO_WORDS && RT_ZERO_WORDS <= RT_BASE_WORDS && RT_BASE_WORDS <= 8
+/* The base fits one window, which slides past all the digits. */
+RT_INLINE rt_carry rt_reduce_strips(rt_word *r, rt_word *t, int adx) {
+  rt_word w[8] = {0}, *sum = t + RT_ZERO_WORDS;
+  rt_carry carry = 0;
+  RT_UNROLL for (int i = 0; i < RT_DIGITS; i++) sum[i] = rt_slide(w, !i, t[i], rt_base + RT_ZERO_WORDS, RT_BASE_WORDS, sum[i], adx);
+  RT_UNROLL for (int i = 0; i < RT_ZERO_WORDS; i++) r[i] = rt_hidden(t[RT_DIGITS + i]);
+  RT_ADD_WITH(carry, r + RT_ZERO_WORDS, sum + RT_DIGITS, w, RT_BASE_WORDS);
+  return carry;
+}
+
+#else
+/* Takes n quotient digits from t and adds their multiples of the base; the top n words of those go to `top`. */
 RT_INLINE void rt_reduce_strip(rt_word *top, rt_word *t, int n, int adx) {
   const rt_word *base = rt_base + RT_ZERO_WORDS;
   rt_word w[8] = {0}, digits[8], *sum = t + RT_ZERO_WORDS;
-  RT_IN_WINDOW(i, n) {
-    digits[i] = RT_ZERO_WORDS ? t[i] : (t[i] + w[0]) * RT_NEGATED_INVERSE;
-    sum[i] = rt_slide(w, digits[i], base, n, sum[i], adx);
+  const int serial = n > RT_ZERO_WORDS ? n : 1; /* rows: one for each digit, unless all are known at once */
+  if (n > RT_ZERO_WORDS) {
+    RT_IN_WINDOW(i, n) {
+      digits[i] = RT_ZERO_WORDS ? t[i] : (t[i] + w[0]) * RT_NEGATED_INVERSE;
+      sum[i] = rt_slide(w, !i, digits[i], base, n, sum[i], adx);
+    }
+  } else {
+    RT_IN_WINDOW(i, n) digits[i] = rt_hidden(t[i]); /* or a vector load stalls */
+    sum[0] = rt_slide(w, 1, base[0], digits, n, sum[0], adx);
   }
-  RT_ROWS for (int i = 0; i < RT_DIGITS - RT_ZERO_WORDS; i++)
-    if (i >= n) sum[i] = rt_slide(w, base[i], digits, n, sum[i], adx);
+  RT_ROWS for (int i = 0; i < RT_BASE_WORDS; i++)
+    if (i >= serial) sum[i] = rt_slide(w, 0, base[i], digits, n, sum[i], adx);
   RT_IN_WINDOW(i, n) top[i] = w[i];
 }
 
 RT_INLINE rt_carry rt_reduce_strips(rt_word *r, rt_word *t, int adx) {
-  const int n = RT_WINDOW(RT_DIGITS - RT_ZERO_WORDS), whole = RT_DIGITS / n * n;
+  const int known = RT_ZERO_WORDS < 8 ? RT_ZERO_WORDS : 8;
+  const int n = known > RT_WINDOW(RT_BASE_WORDS) ? known : RT_WINDOW(RT_BASE_WORDS), whole = RT_DIGITS / n * n;
   rt_word tops[RT_DIGITS];
   rt_carry carry = 0;
   RT_ROWS for (int at = 0; at < whole; at += n) rt_reduce_strip(tops + at, t + at, n, adx);
@@ -441,17 +522,20 @@ RT_INLINE rt_carry rt_reduce_strips(rt_word *r, rt_word *t, int adx) {
   RT_ADD_WITH(carry, r, t + RT_DIGITS, tops, RT_DIGITS);
   return carry;
 }
+#endif
+
+RT_FUNCTION rt_carry rt_portable_reduce(rt_word *r, rt_word *t) { return rt_reduce_strips(r, t, 0); }
 
 /* r = t / R mod p, between t / R and t / R + p; returns the bit above r. Destroys t. */
 RT_FUNCTION rt_carry rt_unsigned_reduce(rt_word *r, rt_word *t) {
-  return RT_HAS_ADX ? rt_reduce_strips(r, t, 1) : rt_reduce_strips(r, t, 0);
+  return RT_HAS_ADX ? rt_reduce_strips(r, t, 1) : rt_portable_reduce(r, t);
 }
 
 /* With adx, short numbers stay in registers if their products are inlined. */
 #define RT_INLINES_WORDS (RT_DIGITS <= 8 && RT_HAS_ADX)
 
 RT_INLINE void rt_words_product(int inlined, rt_word *t, const rt_word *a, const rt_word *b) {
-  if (inlined) rt_product_strips(t, a, b, 1);
+  if (inlined) rt_product_strips(t, a, b, RT_LEAF_WORDS, 1);
   else rt_unsigned_product(t, a, b);
 }
 
@@ -556,6 +640,11 @@ RT_FUNCTION void rt_select(void *target, const void *source, size_t size, rt_wor
   }
 }
 
+/* Swaps between the host's order of bytes and little-endian. */
+RT_INLINE void rt_little_endian(rt_int *x) {
+  for (int i = 0; __BYTE_ORDER__ == __ORDER_BIG_ENDIAN__ && i < RT_WORDS; i++) x->word[i] = __builtin_bswap64(x->word[i]);
+}
+
 /* Returns whether all parts are below p. A part that is not becomes zero. */
 RT_FUNCTION rt_word rt_decode(rt_element *x, const uint8_t *bytes) {
   const rt_int p = rt_constant(rt_p);
@@ -563,7 +652,8 @@ RT_FUNCTION rt_word rt_decode(rt_element *x, const uint8_t *bytes) {
   for (rt_int *part = x->part; part < x->part + RT_PARTS; part++, bytes += RT_FP_BYTES) {
     rt_int difference;
     *part = rt_zero;
-    for (int i = 0; i < RT_FP_BYTES; i++) part->word[i / 8] |= (rt_word)bytes[i] << 8 * (i % 8);
+    memcpy(part, bytes, RT_FP_BYTES);
+    rt_little_endian(part);
     rt_subtract(&difference, part, &p);
     const rt_word below_p = rt_sign_mask(&difference) & ~rt_sign_mask(part);
     rt_and(part, part->word, below_p);
@@ -573,8 +663,11 @@ RT_FUNCTION rt_word rt_decode(rt_element *x, const uint8_t *bytes) {
 }
 
 RT_FUNCTION void rt_encode(uint8_t *bytes, const rt_element *x) {
-  for (const rt_int *part = x->part; part < x->part + RT_PARTS; part++, bytes += RT_FP_BYTES)
-    for (int i = 0; i < RT_FP_BYTES; i++) bytes[i] = (uint8_t)(part->word[i / 8] >> 8 * (i % 8));
+  for (int k = 0; k < RT_PARTS; k++) {
+    rt_int part = x->part[k];
+    rt_little_endian(&part);
+    memcpy(bytes + k * RT_FP_BYTES, &part, RT_FP_BYTES);
+  }
 }
 
 /* `count` < 64 bits of x >= 0, from a public position. */
@@ -585,16 +678,15 @@ RT_INLINE rt_word rt_bits(const rt_int *x, int position, int count) {
 }
 
 /* x = the sum of limb[i] * 2^(radix * i), which must fit. Limbs may be negative or wider than the radix. */
-RT_FUNCTION void rt_from_limbs(rt_int *x, const int64_t *limb, int count, int radix) {
+RT_INLINE void rt_from_limbs(rt_int *x, const int64_t *limb, int count, int radix) {
   int64_t carry = 0;
-  *x = rt_zero;
-  for (int i = 0, position = 0; position < 64 * RT_WORDS; i++, position += radix) {
-    RT_OPAQUE("+r", position); /* or clang divides to count the turns */
+  rt_word word = 0;
+  RT_ROWS for (int i = 0; i * radix < 64 * RT_WORDS; i++) {
     if (i < count) carry += limb[i];
     const rt_word digit = (rt_word)carry & (((rt_word)1 << radix) - 1);
-    const int at = position / 64, shift = position % 64;
-    x->word[at] |= digit << shift;
-    if (at + 1 < RT_WORDS) x->word[at + 1] |= digit >> 1 >> (63 - shift);
+    const int at = i * radix >> 6, shift = i * radix & 63;
+    word |= digit << shift;
+    if (shift + radix >= 64) x->word[at] = rt_hidden(word), word = digit >> 1 >> (63 - shift);
     carry >>= radix;
   }
 }
@@ -612,22 +704,25 @@ RT_FUNCTION void rt_norm(rt_int *r, const rt_element *x) {
 /* Constant-time inversion by Bernstein and Yang's division steps, starting at delta = 1/2. */
 #ifdef __SIZEOF_INT128__
 __extension__ typedef __int128 rt_gcd_wide;
-#define RT_GCD_RADIX 60
+#define RT_GCD_RUNS 3
 #else
 typedef int64_t rt_gcd_wide;
-#define RT_GCD_RADIX 30
+#define RT_GCD_RUNS 1
 #endif
+#define RT_GCD_RADIX (20 * RT_GCD_RUNS) /* a run is 20 steps */
 #define RT_GCD_LIMBS (RT_P_BITS + 2 < RT_GCD_RADIX ? 2 : (RT_P_BITS + 2) / RT_GCD_RADIX + 1)
 #define RT_GCD_MASK (((int64_t)1 << RT_GCD_RADIX) - 1)
 /* At most 2.304 steps for each bit of p, and a few more, bring g to 0. */
 #define RT_GCD_STEPS (RT_P_BITS * 2305 / 1000 + 4)
+#define RT_GCD_ROUNDS ((RT_GCD_STEPS + RT_GCD_RADIX - 1) / RT_GCD_RADIX)
 
 typedef int64_t rt_gcd_matrix[2][2];
 typedef int64_t rt_gcd_pair[2][RT_GCD_LIMBS]; /* only the top limbs are signed */
 
-/* For square.h. Bit 1 of `flips` is what the low bits of f and g do to their Jacobi symbol. The matrix's first row
- * only ever turns one way, and by less than half a turn in a step: `half_turns` counts the whole halves. */
-typedef struct { rt_word flips, half_turns; } rt_gcd_trace;
+/* What the steps of a round share. `lead` is -delta - 1/2, and `low` has the low bits of f and g.
+ * The rest is for square.h. Bit 1 of `flips` is what those bits do to their Jacobi symbol. The matrix's first row only
+ * ever turns one way, and by less than half a turn in a step: `half_turns` counts the whole halves, mod 4. */
+typedef struct { rt_gcd_matrix matrix; rt_word lead, low[2], flips, half_turns; } rt_gcd_round;
 
 /* How often a linear form of that row has changed sign: once in each half turn, and perhaps once more. */
 RT_INLINE rt_word rt_gcd_sign_changes(rt_word half_turns, rt_word changed) { return half_turns + ((half_turns ^ changed) & 1); }
@@ -635,88 +730,123 @@ RT_INLINE rt_word rt_gcd_sign_changes(rt_word half_turns, rt_word changed) { ret
 /* (f, g) = (p, x) */
 RT_FUNCTION void rt_gcd_start(rt_gcd_pair pair, const rt_int *x) {
   const rt_int modulus = rt_constant(rt_p);
-  for (int i = 0; i < RT_GCD_LIMBS; i++) {
+  RT_ROWS for (int i = 0; i < RT_GCD_LIMBS; i++) {
     pair[0][i] = (int64_t)rt_bits(&modulus, i * RT_GCD_RADIX, RT_GCD_RADIX);
     pair[1][i] = (int64_t)rt_bits(x, i * RT_GCD_RADIX, RT_GCD_RADIX);
   }
 }
 
-/* Takes 30 steps on the low bits of f and g. `lead` is -delta - 1/2, and is returned.
- * Each row of the matrix is one word, with its second entry in the high half. */
-RT_INLINE rt_word rt_gcd_short_steps(rt_gcd_matrix matrix, rt_gcd_trace *trace, rt_word lead, rt_word *low) {
-  rt_word f = low[0], g = low[1], rows[2] = {1, (rt_word)1 << 32}, swaps = 0, halvings = 0, half_turns = 0;
-  _Pragma("GCC unroll 5") for (int i = 0; i < 30; i++) {
-    const rt_word ahead = rt_mask(lead >> 63), odd = rt_mask(g & 1), swap = ahead & odd;
-    const rt_word change = (f ^ g) & swap, row_change = (rows[0] ^ rows[1]) & swap;
-    g = (g + (((f ^ ahead) - ahead) & odd)) >> 1;
-    rows[1] += ((rows[0] ^ ahead) - ahead) & odd;
-    f ^= change;
-    rows[0] = 2 * (rows[0] ^ row_change);
-    lead = (lead ^ swap) - 1;
-    swaps ^= change & f, halvings ^= f, half_turns += row_change >> 63;
-  }
-  for (int k = 0; k < 2; k++) matrix[k][0] = (int32_t)rows[k], matrix[k][1] = ((int64_t)rows[k] - matrix[k][0]) >> 32;
-  low[0] = f, low[1] = g;
-  trace->flips ^= swaps ^ halvings ^ halvings >> 1, trace->half_turns += half_turns;
-  return lead;
+/* One step: g = g / 2 if it is even, and else (g + f) / 2; but if delta > 0 too, (f, g) = (g, (g - f) / 2).
+ * f is odd, so `half_f` leaves out its lowest bit. */
+RT_INLINE void rt_gcd_step(int64_t *half_f, int64_t *g, rt_word *lead) {
+  const int64_t half_g = *g >> 1;
+#if RT_ASSEMBLY /* three instructions from one g to the next */
+  int64_t addend = *half_f ^ (int64_t)*lead >> 63, raised = half_g + 1; /* ~f + 1 is -f */
+  rt_word next = *lead - 1;
+  __asm__("testb $1, %b[g]\ncmovzq %[ones], %[addend]\n"
+          "testq %[ahead], %[g]\ncmovnzq %[half_g], %[half_f]\ncmovnzq %[swapped], %[next]"
+          : [addend] "+&r"(addend), [half_f] "+&r"(*half_f), [next] "+&r"(next), "+r"(raised)
+          : [g] "r"(*g), [half_g] "r"(half_g), [ahead] "r"(*lead >> 63), [swapped] "r"(~*lead - 1), [ones] "r"((int64_t)-1)
+          : "cc");
+  *g = raised + addend, *lead = next;
+#else
+  const int64_t ahead = (int64_t)rt_mask(*lead >> 63), odd = (int64_t)rt_mask((rt_word)*g & 1), swap = ahead & odd;
+  *g = half_g + (((*half_f ^ ahead) + 1) & odd);
+  *half_f ^= (*half_f ^ half_g) & swap;
+  *lead = (*lead ^ (rt_word)swap) - 1;
+#endif
 }
 
-/* The same for RT_GCD_RADIX steps on the pair (f, g). */
-RT_INLINE rt_word rt_gcd_steps(rt_gcd_matrix matrix, rt_gcd_trace *trace, rt_word lead, rt_gcd_pair pair) {
-  rt_word low[2];
-  rt_gcd_matrix first, second;
-  for (int k = 0; k < 2; k++) low[k] = (rt_word)pair[k][0] | (rt_word)pair[k][1] << RT_GCD_RADIX;
-  *trace = (rt_gcd_trace){0, 0};
-  if (RT_GCD_RADIX == 30) return rt_gcd_short_steps(matrix, trace, lead, low);
-  lead = rt_gcd_short_steps(second, trace, rt_gcd_short_steps(first, trace, lead, low), low);
-  RT_UNROLL for (int k = 0; k < 4; k++) matrix[k / 2][k % 2] = second[k / 2][0] * first[0][k % 2] + second[k / 2][1] * first[1][k % 2];
-  const rt_word turned = ((rt_word)matrix[0][1] - ((rt_word)matrix[0][0] >> 63)) >> 63;
-  trace->half_turns = rt_gcd_sign_changes(trace->half_turns, turned);
-  return lead;
+RT_INLINE void rt_gcd_start_round(rt_gcd_round *round, rt_gcd_pair pair) {
+  RT_UNROLL for (int k = 0; k < 2; k++) round->low[k] = (rt_word)pair[k][0] | (rt_word)pair[k][1] << RT_GCD_RADIX;
+  round->half_turns = 0;
 }
 
-/* pair = matrix * pair / 2^RT_GCD_RADIX. With p it divides mod p, and keeps the pair between -2p and p. */
-RT_INLINE void rt_gcd_update(rt_gcd_pair pair, rt_gcd_matrix matrix, const int64_t *p) {
-  rt_gcd_wide sum[2] = {0, 0};
-  int64_t multiple[2] = {0, 0};
-  if (p) {
-    const rt_word first = rt_mask((rt_word)pair[0][RT_GCD_LIMBS - 1] >> 63);
-    const rt_word second = rt_mask((rt_word)pair[1][RT_GCD_LIMBS - 1] >> 63);
-    for (int k = 0; k < 2; k++) {
-      const rt_word u = (rt_word)matrix[k][0], v = (rt_word)matrix[k][1], lift = (u & first) + (v & second);
-      const rt_word low = u * (rt_word)pair[0][0] + v * (rt_word)pair[1][0];
-      multiple[k] = (int64_t)(lift - ((lift - low * RT_NEGATED_INVERSE) & RT_GCD_MASK));
-    }
+/* Takes 20 steps. One word holds the low 21 bits of f or g, signed, and above them its row (u, v) of the matrix.
+ * That ends at bits 21 and 42, with -2^20 < u <= 2^20. */
+RT_INLINE void rt_gcd_run(rt_gcd_round *round, int first) {
+  int64_t word[2], matrix[2][2];
+  rt_word rises = 0, halvings = 0;
+  RT_UNROLL for (int k = 0; k < 2; k++) word[k] = ((int64_t)(round->low[k] << 43) >> 43) + ((int64_t)1 << (41 + 21 * k));
+  word[0] >>= 1;
+  _Pragma("GCC unroll 5") for (int i = 0; i < 20; i++) {
+    const rt_word before = (rt_word)word[0];
+    rt_gcd_step(&word[0], &word[1], &round->lead);
+    rises ^= (rt_word)word[0] & ~before, halvings ^= before;
   }
-  RT_ROLL for (int i = 0; i < RT_GCD_LIMBS; i++) {
-    const int64_t x = pair[0][i], y = pair[1][i];
-    RT_UNROLL for (int k = 0; k < 2; k++) {
-      sum[k] += (rt_gcd_wide)matrix[k][0] * x + (rt_gcd_wide)matrix[k][1] * y;
-      if (p) sum[k] += (rt_gcd_wide)multiple[k] * p[i];
-      if (i) pair[k][i - 1] = (int64_t)sum[k] & RT_GCD_MASK;
-      sum[k] >>= RT_GCD_RADIX;
-    }
+  round->flips ^= (rises ^ halvings) << 1 ^ halvings;
+  round->half_turns += 2 * (rises >> 63) - ((rt_word)word[0] >> 63); /* the word's sign is its row's */
+  word[0] = 2 * word[0] + 1;
+  const rt_word f = round->low[0], g = round->low[1];
+  RT_UNROLL for (int k = 0; k < 2; k++) {
+    const int64_t raised = word[k] + ((int64_t)1 << 41) - (1 << 20); /* so that no field borrows */
+    matrix[k][0] = (raised >> 21 & 0x1fffff) - 0xfffff, matrix[k][1] = raised >> 42;
+    round->low[k] = ((rt_word)matrix[k][0] * f + (rt_word)matrix[k][1] * g) >> 20;
   }
-  for (int k = 0; k < 2; k++) pair[k][RT_GCD_LIMBS - 1] = (int64_t)sum[k];
+  RT_UNROLL for (int j = 0; j < 2; j++) {
+    const int64_t upper = first ? j == 0 : round->matrix[0][j], lower = first ? j == 1 : round->matrix[1][j];
+    RT_UNROLL for (int k = 0; k < 2; k++) round->matrix[k][j] = matrix[k][0] * upper + matrix[k][1] * lower;
+  }
+  const rt_word turned = ((rt_word)round->matrix[0][1] - ((rt_word)round->matrix[0][0] >> 63)) >> 63;
+  if (!first) round->half_turns = rt_gcd_sign_changes(round->half_turns, turned);
+}
+
+/* Returns the limb of sum + *carry, and leaves the rest in *carry. */
+RT_INLINE int64_t rt_gcd_limb(rt_gcd_wide sum, int64_t *carry) {
+  sum += *carry;
+  *carry = (int64_t)(sum >> RT_GCD_RADIX);
+  return (int64_t)sum & RT_GCD_MASK;
+}
+
+RT_INLINE rt_gcd_wide rt_gcd_column(const int64_t *row, rt_gcd_pair pair, int i) {
+  return (rt_gcd_wide)row[0] * pair[0][i] + (rt_gcd_wide)row[1] * pair[1][i];
+}
+
+/* pair = matrix * pair / 2^RT_GCD_RADIX. If there are more limbs than these, the top one is spoilt. */
+RT_INLINE void rt_gcd_update(rt_gcd_pair pair, rt_gcd_matrix matrix, int limbs) {
+  int64_t carry[2] = {0, 0};
+  RT_UNROLL for (int k = 0; k < 2; k++) rt_gcd_limb(rt_gcd_column(matrix[k], pair, 0), &carry[k]);
+  RT_ROLL for (int i = 1; i < limbs; i++) {
+    RT_UNROLL for (int k = 0; k < 2; k++) pair[k][i - 1] = rt_gcd_limb(rt_gcd_column(matrix[k], pair, i), &carry[k]);
+  }
+  RT_UNROLL for (int k = 0; k < 2; k++) pair[k][limbs - 1] = carry[k];
+}
+
+/* r = row * pair / 2^RT_GCD_RADIX mod p. All stay between -2p and p. */
+RT_INLINE void rt_gcd_combine(int64_t *r, const int64_t *row, rt_gcd_pair pair, const int64_t *p) {
+  const rt_gcd_wide low = rt_gcd_column(row, pair, 0);
+  rt_word lift = 0;
+  RT_UNROLL for (int k = 0; k < 2; k++) lift += (rt_word)row[k] & rt_mask((rt_word)pair[k][RT_GCD_LIMBS - 1] >> 63);
+  const int64_t multiple = (int64_t)(lift - ((lift - (rt_word)low * RT_NEGATED_INVERSE) & RT_GCD_MASK));
+  int64_t carry = 0;
+  rt_gcd_limb(low + (rt_gcd_wide)multiple * p[0], &carry);
+  RT_ROLL for (int i = 1; i < RT_GCD_LIMBS; i++) r[i - 1] = rt_gcd_limb(rt_gcd_column(row, pair, i) + (rt_gcd_wide)multiple * p[i], &carry);
+  r[RT_GCD_LIMBS - 1] = carry;
 }
 
 /* Replaces a plain x by its inverse, between -2p and 2p; zero stays zero. */
 RT_FUNCTION void rt_invert(rt_int *x) {
   int64_t p[RT_GCD_LIMBS];
-  rt_gcd_pair remainders, cofactors = {{0}, {1}}; /* each remainder is its cofactor times x, mod p */
+  rt_gcd_pair remainders, cofactors[2] = {{{0}, {1}}}; /* each remainder is its cofactor times x, mod p */
+  rt_gcd_round round = {.lead = ~(rt_word)0};
   rt_gcd_start(remainders, x);
   memcpy(p, remainders[0], sizeof p);
-  rt_word lead = ~(rt_word)0;
-  RT_ROLL for (int done = 0; done < RT_GCD_STEPS; done += RT_GCD_RADIX) {
-    rt_gcd_matrix matrix;
-    rt_gcd_trace unused;
-    lead = rt_gcd_steps(matrix, &unused, lead, remainders);
-    rt_gcd_update(remainders, matrix, NULL);
-    rt_gcd_update(cofactors, matrix, p);
+  RT_ROLL for (int done = 0; done < RT_GCD_ROUNDS; done++) {
+    rt_gcd_matrix earlier; /* the cofactors lag by a round, which fills the time that the steps spend waiting */
+    memcpy(earlier, round.matrix, sizeof earlier);
+    rt_gcd_start_round(&round, remainders);
+    RT_UNROLL for (int k = 0; k < 3; k++) {
+      if (k < RT_GCD_RUNS) rt_gcd_run(&round, !k);
+      if (k < 2 && done) rt_gcd_combine(cofactors[done & 1][k], earlier[k], cofactors[~done & 1], p);
+    }
+    const int needed = RT_GCD_ROUNDS - done + 1; /* a limb for each round, and one for the sign of f = 1 or -1 */
+    rt_gcd_update(remainders, round.matrix, needed < RT_GCD_LIMBS ? needed : RT_GCD_LIMBS);
   }
-  const int64_t negative = (int64_t)rt_mask((rt_word)remainders[0][RT_GCD_LIMBS - 1] >> 63); /* f is 1 or -1 */
-  for (int i = 0; i < RT_GCD_LIMBS; i++) cofactors[0][i] = (cofactors[0][i] ^ negative) - negative;
-  rt_from_limbs(x, cofactors[0], RT_GCD_LIMBS, RT_GCD_RADIX);
+  const int64_t negative = (int64_t)rt_mask((rt_word)remainders[0][0] >> 1 & 1);
+  int64_t *inverse = remainders[1];
+  rt_gcd_combine(inverse, round.matrix[0], cofactors[~RT_GCD_ROUNDS & 1], p);
+  for (int i = 0; i < RT_GCD_LIMBS; i++) inverse[i] = (inverse[i] ^ negative) - negative;
+  rt_from_limbs(x, inverse, RT_GCD_LIMBS, RT_GCD_RADIX);
 }
 
 /* Replaces x by its inverse, and returns whether it has one. */
@@ -852,6 +982,7 @@ static const RT_UNUSED uint64_t ifma_export_scale[3][7] = {
 #define IFMA_BASE_LIMBS 2
 #define IFMA_NEGATED_INVERSE 1
 #define IFMA_OVER_LIMBS IFMA_UNROLL
+#define IFMA_MOST_SPLIT 1
 #define IFMA_MOST_LOAD 17 /* terms of a sum between carries */
 #define IFMA_CARRIES_RESULTS 0
 #define IFMA_SUMS 19 /* values that ifma_collect works on */
@@ -872,6 +1003,8 @@ static const RT_UNUSED int64_t ifma_bias_3[9] = {
   -3, 0x539411eb00000, 0x5a161ec79e5, -3, 0x539411eb00000, 0x5a161ec79e5, -3, 0x1bdc05f900000, 0x1e075f97df7};
 static const RT_UNUSED int64_t ifma_bias_5[9] = {
   -5, 0x8b4c1ddd00000, 0x9624ddf75d3, -5, 0x8b4c1ddd00000, 0x9624ddf75d3, -5, 0x2e6eb49f00000, 0x320c49fd1f1};
+static const RT_UNUSED int64_t ifma_bias_6[9] = {
+  -6, 0xa72823d600000, 0xb42c3d8f3ca, -6, 0xa72823d600000, 0xb42c3d8f3ca, -6, 0x37b80bf200000, 0x3c0ebf2fbee};
 
 /* The 512-bit operations of the IFMA backend: real, or emulated in plain C and optionally counted.
  * Lanes count through the parts of an element, a row's two slots, and the ways; in a batch, the instances. */
@@ -907,11 +1040,10 @@ typedef __m512i ifma_vec;
 #define ifma_spread_word(word, step) \
   _mm512_srlv_epi64(ifma_splat((int64_t)(word)), _mm512_setr_epi64(0, step, 2 * step, 3 * step, 4 * step, 5 * step, 6 * step, 7 * step))
 #define IFMA_IN_ORDER(x) RT_OPAQUE("+v", x) /* x is computed here, and no later */
+#define ifma_permute(x, y, ...) RT_PERMUTE(ifma_vec, x, y, __VA_ARGS__)
 #ifdef __clang__
-#define ifma_permute(x, y, ...) __builtin_shufflevector(x, y, __VA_ARGS__)
 #define IFMA_PIN IFMA_IN_ORDER /* clang reorders products into long chains; gcc would add moves */
 #else
-#define ifma_permute(x, y, ...) __builtin_shuffle(x, y, (ifma_vec){__VA_ARGS__})
 #define IFMA_PIN(x) (void)0
 #endif
 
@@ -992,30 +1124,31 @@ IFMA_TARGET RT_INLINE ifma_vec ifma_held(ifma_vec x) {
 #define IFMA_INLINE IFMA_TARGET RT_INLINE
 #endif
 
-/* ifma_pick is (slot i of x, slot j of y). ifma_alternate takes the even ways of x and the odd ways of y, and
- * ifma_from_way one way of each pair into both. */
+/* ifma_pick_wide fills the four slots of two ways, from those of x (0 to 3) and y (4 to 7). ifma_alternate takes the
+ * even ways of x and the odd ways of y, and ifma_from_way one way of each pair into both. */
 #if RT_PARTS == 2
-#define ifma_pick(x, i, y, j) \
-  ifma_permute(x, y, 2 * i, 2 * i + 1, 2 * j + 8, 2 * j + 9, 2 * i + 4, 2 * i + 5, 2 * j + 12, 2 * j + 13)
-#define ifma_alternate(x, y) ifma_blend(0x0f, x, y)
-#define ifma_from_way(x, w) ifma_permute(x, x, 4 * w, 4 * w + 1, 4 * w + 2, 4 * w + 3, 4 * w, 4 * w + 1, 4 * w + 2, 4 * w + 3)
-#define IFMA_SLOTS(first, second) (((first) ? 0x33 : 0) | ((second) ? 0xcc : 0))
+#define ifma_pick_wide(x, y, a, b, c, d) ifma_permute(x, y, 2 * a, 2 * a + 1, 2 * b, 2 * b + 1, 2 * c, 2 * c + 1, 2 * d, 2 * d + 1)
+#define IFMA_SLOTS(a, b, c, d) (uint8_t)(0x03 * (a) | 0x0c * (b) | 0x30 * (c) | 0xc0 * (d))
 #else
-#define ifma_pick(x, i, y, j) ifma_permute(x, y, i, j + 8, i + 2, j + 10, i + 4, j + 12, i + 6, j + 14)
-#define ifma_alternate(x, y) ifma_blend(0x33, x, y)
-#define ifma_from_way(x, w) ifma_permute(x, x, 2 * w, 2 * w + 1, 2 * w, 2 * w + 1, 2 * w + 4, 2 * w + 5, 2 * w + 4, 2 * w + 5)
-#define IFMA_SLOTS(first, second) (((first) ? 0x55 : 0) | ((second) ? 0xaa : 0))
+#define IFMA_LANE(slot, pair) ((slot) % 4 + (slot) / 4 * 8 + 4 * pair)
+#define ifma_pick_wide(x, y, a, b, c, d) \
+  ifma_permute(x, y, IFMA_LANE(a, 0), IFMA_LANE(b, 0), IFMA_LANE(c, 0), IFMA_LANE(d, 0), IFMA_LANE(a, 1), IFMA_LANE(b, 1), IFMA_LANE(c, 1), IFMA_LANE(d, 1))
+#define IFMA_SLOTS(a, b, c, d) (uint8_t)(0x11 * (a) | 0x22 * (b) | 0x44 * (c) | 0x88 * (d))
 #endif
+#define ifma_pick(x, i, y, j) ifma_pick_wide(x, y, i, (j + 4), (i + 2), (j + 6)) /* (slot i of x, slot j of y) in each way */
+#define ifma_alternate(x, y) ifma_blend(IFMA_SLOTS(1, 1, 0, 0), x, y)
+#define ifma_from_way(x, w) ifma_pick_wide(x, x, (2 * w), (2 * w + 1), (2 * w), (2 * w + 1))
 
 /* From a bit for each lane, and from a byte for each lane that names its source. */
 #define ifma_lane_mask(lanes) ifma_sub(ifma_splat(0), ifma_and(ifma_spread_word(lanes, 1), ifma_splat(1)))
 #define ifma_lane_order(sources) ifma_spread_word(sources, 8)
 
 /* Multiplies each slot by -1, 0 or 1. */
-IFMA_INLINE ifma_vec ifma_signs(ifma_vec x, int first, int second) {
-  if (!first || !second) x = ifma_keep((uint8_t)IFMA_SLOTS(first, second), x);
-  return first < 0 || second < 0 ? ifma_sub_in(x, (uint8_t)IFMA_SLOTS(first < 0, second < 0), ifma_splat(0), x) : x;
+IFMA_INLINE ifma_vec ifma_signs_wide(ifma_vec x, int a, int b, int c, int d) {
+  if (!(a && b && c && d)) x = ifma_keep(IFMA_SLOTS(a != 0, b != 0, c != 0, d != 0), x);
+  return (a | b | c | d) < 0 ? ifma_sub_in(x, IFMA_SLOTS(a < 0, b < 0, c < 0, d < 0), ifma_splat(0), x) : x;
 }
+#define ifma_signs(x, first, second) ifma_signs_wide(x, first, second, first, second)
 
 #define IFMA_M IFMA_COEFFICIENT_LIMBS
 #define IFMA_COLUMNS (IFMA_DIGITS + IFMA_M)
@@ -1165,7 +1298,7 @@ IFMA_INLINE void ifma_add_quotients(ifma_vec t[][IFMA_COLUMNS], ifma_vec base[][
   }
 }
 
-/* Karatsuba's method on an element's coefficients, and Montgomery's reduction by the nonzero limbs of their bases. */
+/* Products by Karatsuba's method on an element's coefficients. */
 
 /* One side of a product: the operand, and its leaves before they are carried. */
 typedef struct { ifma_operand operand; ifma_vec leaf[IFMA_LEAVES][IFMA_M]; } ifma_side;
@@ -1213,6 +1346,8 @@ IFMA_INLINE void ifma_multiply_limbs(ifma_unreduced *t, const ifma_unreduced *ad
     t->column[i][j] = addend ? ifma_add(addend->column[i][j], column) : column;
   }
 }
+
+/* Montgomery's reduction, digit by digit, by the nonzero limbs of each coefficient's base. */
 
 /* A batch recombines the leaves only now, so that an element of Fp2 or a sum does it once. */
 IFMA_INLINE void ifma_coefficient_columns(ifma_vec t[][IFMA_COLUMNS], const ifma_unreduced *product) {
@@ -1306,13 +1441,16 @@ typedef ifma_tally ifma_sum;
   }
 
 #define ifma_start_sum ifma_clear_tally
-IFMA_FUNCTION void ifma_finish_sum(ifma_row *r, ifma_sum *sum) { ifma_reduce_into(r->limb, &sum->total, 1, 1); }
+IFMA_FUNCTION void ifma_finish_sum(ifma_row *r, ifma_sum *sum) {
+  ISOGC_KERNEL(r);
+  ifma_reduce_into(r->limb, &sum->total, 1, 1);
+}
 #define ifma_finish_sum_x2 ifma_finish_sum
 
 #if RT_PARTS == 1
-IFMA_MUL_STEP(ifma_mul_x2, IFMA_PLAIN, 2)
+IFMA_MUL_STEP(ifma_mul_x2, IFMA_PLAIN, IFMA_MOST_SPLIT)
 IFMA_MUL_STEP(ifma_mul_x4, IFMA_PLAIN, 1)
-IFMA_SQR_STEP(ifma_sqr_x2, IFMA_PLAIN_SQUARE, 2)
+IFMA_SQR_STEP(ifma_sqr_x2, IFMA_PLAIN_SQUARE, IFMA_MOST_SPLIT)
 IFMA_SQR_STEP(ifma_sqr_x4, IFMA_PLAIN_SQUARE, 1)
 IFMA_TERM_STEP(ifma_add_product_x4, IFMA_PLAIN)
 #define ifma_add_product_x2 ifma_add_product_x4
@@ -1368,7 +1506,7 @@ IFMA_INLINE void ifma_set_limbs(ifma_row *r, int j, int64_t limb[2][2]) {
 /* Chunk number `chunk` of the integers (x, 1), not yet in the working form. */
 IFMA_FUNCTION void ifma_set_chunk(ifma_row *r, const rt_element *x, int chunk) {
   memset(r, 0, sizeof *r);
-  RT_ROLL for (int j = 0; j < IFMA_COEFFICIENT_LIMBS; j++) {
+  RT_ROWS for (int j = 0; j < IFMA_COEFFICIENT_LIMBS; j++) {
     const int position = chunk * IFMA_CHUNK_BITS + j * IFMA_RADIX, left = IFMA_CHUNK_BITS - j * IFMA_RADIX;
     if (left <= 0) break;
     const int count = left < IFMA_RADIX || j == IFMA_COEFFICIENT_LIMBS - 1 ? left : IFMA_RADIX;
@@ -1393,7 +1531,7 @@ IFMA_FUNCTION void ifma_fetch(ifma_row *r, const ifma_limb *first, const ifma_li
 
 IFMA_FUNCTION void ifma_get_coefficient(rt_int *x, const ifma_row *a, int instance, int slot, int part, int coefficient) {
   int64_t limb[IFMA_COEFFICIENT_LIMBS];
-  RT_ROLL for (int j = 0; j < IFMA_COEFFICIENT_LIMBS; j++) {
+  RT_ROWS for (int j = 0; j < IFMA_COEFFICIENT_LIMBS; j++) {
     ifma_limb lane; /* x86 and the emulation both keep it at the start of its 8 bytes */
     memcpy(&lane, ifma_lane(a, instance, slot, part, coefficient * IFMA_COEFFICIENT_LIMBS + j), sizeof lane);
     limb[j] = lane;
@@ -1403,11 +1541,15 @@ IFMA_FUNCTION void ifma_get_coefficient(rt_int *x, const ifma_row *a, int instan
 
 /* `lanes` has a secret bit for each lane. It becomes a vector, so that no load or store depends on it. */
 IFMA_FUNCTION void ifma_select(ifma_row *r, const ifma_row *a, rt_word lanes) {
+  ISOGC_SECRET(lanes);
+  ISOGC_KERNEL(r, a);
   const ifma_vec mask = ifma_lane_mask(lanes);
   IFMA_EACH_VECTOR(j) IFMA_VECTORS(r)[j] = ifma_choose(mask, IFMA_VECTORS(a)[j], IFMA_VECTORS(r)[j]);
 }
 
 IFMA_FUNCTION void ifma_swap(ifma_row *a, ifma_row *b, rt_word lanes) {
+  ISOGC_SECRET(lanes);
+  ISOGC_KERNEL(a, b);
   const ifma_vec mask = ifma_lane_mask(lanes);
   IFMA_EACH_VECTOR(j) {
     const ifma_vec x = IFMA_VECTORS(a)[j], y = IFMA_VECTORS(b)[j];
@@ -1418,6 +1560,8 @@ IFMA_FUNCTION void ifma_swap(ifma_row *a, ifma_row *b, rt_word lanes) {
 #if IFMA_WAYS > 1
 /* Like ifma_select, but way k takes the source's way ways[k]. */
 IFMA_FUNCTION void ifma_move_lanes(ifma_row *r, const ifma_row *a, rt_word lanes, rt_word sources) {
+  ISOGC_SECRET(lanes), ISOGC_SECRET(sources);
+  ISOGC_KERNEL(r, a);
   const ifma_vec mask = ifma_lane_mask(lanes), order = ifma_lane_order(sources);
   IFMA_EACH_VECTOR(j) r->limb[j] = ifma_choose(mask, ifma_shuffle(a->limb[j], order), r->limb[j]);
 }
@@ -1443,6 +1587,7 @@ IFMA_INLINE void ifma_split(ifma_row *a, ifma_row *b, const ifma_row *both) {
 
 /* One turn of Horner's rule, which brings an integer into the backend's form. Steps: M. */
 IFMA_FUNCTION void ifma_absorb(ifma_row *out, const ifma_row *total, const ifma_row *chunk, const ifma_row *scale) {
+  ISOGC_KERNEL(out, total, chunk, scale);
   ifma_factor lhs;
   /* t0 = (chunk.u + total.u) * scale.u, t1 = (chunk.v + total.v) * scale.v; within 0.54 bases */
   IFMA_FACTOR(lhs, IFMA_LEFT, 0, ifma_add(chunk->limb[j], total->limb[j]));
@@ -1578,50 +1723,48 @@ IFMA_FUNCTION void ifma_draw(ifma_row *r, rt_stream *stream) {
 
 /* ---- Kernels. An output may be the same row as an input. ---- */
 
-/* [2]p, for every p on the curve or its twist. Steps: SMM. */
-IFMA_FUNCTION void ifma_x_double(ifma_row *out, const ifma_row *p, const ifma_row *curve) {
-  ifma_row r0, r1;
-  ifma_factor lhs, rhs;
-  /* t0 = (p.X + p.Z)^2, t1 = (p.X - p.Z)^2; within 0.57 bases */
-  IFMA_FACTOR(lhs, IFMA_SQUARE, 0, ifma_add(ifma_pick(p->limb[j], 1, p->limb[j], 0), ifma_signs(p->limb[j], 1, -1)));
-  ifma_sqr(&r0, &lhs, ifma_bias_3);
-  ISOGC_CLAIM(ifma_x_double, 0, &r0);
-  /* t4 = curve.a * (t0 - t1), t2 = curve.c * t1; within 0.54 bases */
-  IFMA_FACTOR(rhs, IFMA_RIGHT, 0, ifma_add(r0.limb[j], ifma_signs(ifma_pick(r0.limb[j], 1, r0.limb[j], 1), -1, 0)));
-  ifma_mul(&r1, curve, &rhs, ifma_bias_1, ifma_bias_2);
-  ISOGC_CLAIM(ifma_x_double, 1, &r1);
-  /* t3 = t2 * t0, t5 = (t2 + t4) * (t0 - t1); within 0.55 bases */
-  IFMA_FACTOR(lhs, IFMA_LEFT, 0, ifma_add(ifma_pick(r1.limb[j], 1, r1.limb[j], 0), ifma_signs(r1.limb[j], 0, 1)));
-  IFMA_FACTOR(rhs, IFMA_RIGHT, 0, ifma_add(ifma_pick(r0.limb[j], 0, r0.limb[j], 0), ifma_signs(r0.limb[j], 0, -1)));
-  ifma_mul(out, &lhs, &rhs, ifma_bias_2, ifma_bias_2);
-  ISOGC_CLAIM(ifma_x_double, 2, out);
-}
-
-/* p + q, given p - q. It is (0 : 0) if p - q is infinity or (0, 0), and stays so. Steps: MSM. */
-IFMA_FUNCTION void ifma_x_add(ifma_row *out, const ifma_row *p, const ifma_row *q, const ifma_row *difference) {
+/* [3]p, from ten squares and then three products. Steps: SSSM, in 2 ways. */
+IFMA_FUNCTION void ifma_wide_triple_x2(ifma_row *out, const ifma_row *p) {
+  ISOGC_KERNEL(out, p);
   ifma_row r0, r1, r2;
   ifma_factor lhs, rhs;
-  /* t0 = (p.X + p.Z) * (q.X - q.Z), t1 = (p.X - p.Z) * (q.X + q.Z); within 0.55 bases */
-  IFMA_FACTOR(lhs, IFMA_LEFT, 0, ifma_add(ifma_pick(p->limb[j], 1, p->limb[j], 0), ifma_signs(p->limb[j], 1, -1)));
-  IFMA_FACTOR(rhs, IFMA_RIGHT, 0, ifma_add(q->limb[j], ifma_signs(ifma_pick(q->limb[j], 1, q->limb[j], 0), -1, 1)));
-  ifma_mul(&r0, &lhs, &rhs, ifma_bias_2, ifma_bias_2);
-  ISOGC_CLAIM(ifma_x_add, 0, &r0);
-  /* t3 = (t0 - t1)^2, t2 = (t0 + t1)^2; within 0.57 bases */
-  IFMA_FACTOR(lhs, IFMA_SQUARE, 0, ifma_add(r0.limb[j], ifma_signs(ifma_pick(r0.limb[j], 1, r0.limb[j], 0), -1, 1)));
-  ifma_sqr(&r1, &lhs, ifma_bias_3);
-  ISOGC_CLAIM(ifma_x_add, 1, &r1);
-  /* t5 = t3 * difference.X, t4 = t2 * difference.Z; within 0.52 bases */
-  ifma_mul(&r2, &r1, difference, ifma_bias_1, ifma_bias_1);
-  ISOGC_CLAIM(ifma_x_add, 2, &r2);
-  /* out = (t4, t5) */
+  /* t0 = p.X^2, t1 = p.Z^2, t2 = (p.V + p.X)^2, t3 = p.V^2; within 0.57 bases */
+  IFMA_FACTOR_FUSED(lhs, IFMA_SQUARE, 0, ifma_add(ifma_pick_wide(p->limb[j], p->limb[j], 0, 1, 0, 2), ifma_signs_wide(p->limb[j], 0, 0, 1, 0)));
+  IFMA_FUSED(ifma_sqr_x2)(&r0, &lhs, ifma_bias_3);
+  ISOGC_CLAIM(ifma_wide_triple_x2, 0, &r0);
+  /* t5 = (2 t1 + t2 - t0 - t3)^2, t4 = (t0 + t2 - t3)^2, t6 = (t0 + 2 t1 + t2 - t3)^2, t7 = (t0 + t1)^2; within 0.80 bases */
+  IFMA_FACTOR_FUSED(lhs, IFMA_SQUARE, 0, ifma_add(ifma_add(ifma_add(ifma_add(ifma_pick_wide(r0.limb[j], r0.limb[j], 1, 0, 0, 0), ifma_pick_wide(r0.limb[j], r0.limb[j], 1, 2, 1, 1)), ifma_signs_wide(ifma_pick_wide(r0.limb[j], r0.limb[j], 2, 1, 1, 3), 1, 0, 1, 0)), ifma_signs_wide(r0.limb[j], -1, 0, 1, 0)), ifma_signs_wide(ifma_pick_wide(r0.limb[j], r0.limb[j], 3, 3, 3, 3), -1, -1, -1, 0)));
+  IFMA_FUSED(ifma_sqr_x2)(&r1, &lhs, ifma_bias_6);
+  ISOGC_CLAIM(ifma_wide_triple_x2, 1, &r1);
+  /* t8 = (t4 + t7 - t6)^2, t9 = (t5 + t7 - t6)^2; within 0.69 bases */
+  IFMA_FACTOR_FUSED(lhs, IFMA_SQUARE, 0, ifma_sub(ifma_add(ifma_pick_wide(r1.limb[j], r1.limb[j], 1, 0, 1, 0), ifma_pick_wide(r1.limb[j], r1.limb[j], 3, 3, 3, 3)), ifma_pick_wide(r1.limb[j], r1.limb[j], 2, 2, 2, 2)));
+  IFMA_FUSED(ifma_sqr)(&r2, &lhs, ifma_bias_5);
+  ISOGC_CLAIM(ifma_wide_triple_x2, 2, &r2);
+  /* t10 = p.X * t8, t11 = p.Z * t9, t12 = p.V * t9; within 0.52 bases */
+  IFMA_FACTOR_FUSED(rhs, IFMA_RIGHT, 0, ifma_pick_wide(r2.limb[j], r2.limb[j], 0, 1, 3, 3));
+  IFMA_FUSED(ifma_mul_x2)(out, p, &rhs, ifma_bias_1, ifma_bias_1);
+  ISOGC_CLAIM(ifma_wide_triple_x2, 3, out);
+}
+
+/* The same point, with V = Z A / 2. Steps: M, in 2 ways. */
+IFMA_FUNCTION void ifma_wide_escort_for_tripling_x2(ifma_row *out, const ifma_row *p, const ifma_row *curve) {
+  ISOGC_KERNEL(out, p, curve);
+  ifma_row r0;
+  ifma_factor rhs;
+  /* t0 = p.X * curve.c, t1 = p.Z * curve.c, t2 = p.Z * (2 curve.a - curve.c); within 0.54 bases */
+  IFMA_FACTOR(rhs, IFMA_RIGHT, 0, ifma_add(ifma_add(ifma_pick_wide(curve->limb[j], curve->limb[j], 1, 1, 2, 2), ifma_signs_wide(ifma_pick_wide(curve->limb[j], curve->limb[j], 0, 1, 2, 2), 0, 0, 0, 1)), ifma_signs_wide(curve->limb[j], 0, 0, 0, -1)));
+  ifma_mul_x2(&r0, p, &rhs, ifma_bias_1, ifma_bias_2);
+  ISOGC_CLAIM(ifma_wide_escort_for_tripling_x2, 0, &r0);
+  /* out = (t0, t1, t2) */
   IFMA_EACH_LIMB(j) {
-    const ifma_vec new_out = ifma_pick(r2.limb[j], 1, r2.limb[j], 0);
+    const ifma_vec new_out = ifma_pick_wide(r0.limb[j], r0.limb[j], 0, 1, 3, 3);
     out->limb[j] = new_out;
   }
 }
 
 /* What evaluating an isogeny needs of a kernel point. */
 IFMA_FUNCTION void ifma_kernel_sums(ifma_row *out, const ifma_row *k) {
+  ISOGC_KERNEL(out, k);
   /* out = (k.X + k.Z, k.X - k.Z) */
   IFMA_EACH_LIMB(j) {
     const ifma_vec new_out = ifma_add(ifma_pick(k->limb[j], 1, k->limb[j], 0), ifma_signs(k->limb[j], 1, -1));
@@ -1631,6 +1774,7 @@ IFMA_FUNCTION void ifma_kernel_sums(ifma_row *out, const ifma_row *k) {
 
 /* The curve with (A + 2) / 4 = (1 - k) (1 + 3 k)^3 / (16 k), for k of order 3. Steps: SMM. */
 IFMA_FUNCTION void ifma_codomain_3(ifma_row *out, const ifma_row *k) {
+  ISOGC_KERNEL(out, k);
   ifma_row r0, r1;
   ifma_factor lhs, rhs;
   /* t0 = (3 k.X + k.Z)^2, t3 = (2 k.Z)^2; within 0.71 bases */
@@ -1649,6 +1793,7 @@ IFMA_FUNCTION void ifma_codomain_3(ifma_row *out, const ifma_row *k) {
 
 /* The image x (k x - 1)^2 / (x - k)^2. Steps: MSM. */
 IFMA_FUNCTION void ifma_evaluate_3(ifma_row *out, const ifma_row *p, const ifma_row *sums) {
+  ISOGC_KERNEL(out, p, sums);
   ifma_row r0, r1;
   ifma_factor lhs;
   /* t1 = (p.X - p.Z) * sums.u, t0 = (p.X + p.Z) * sums.v; within 0.55 bases */
@@ -1666,6 +1811,7 @@ IFMA_FUNCTION void ifma_evaluate_3(ifma_row *out, const ifma_row *p, const ifma_
 
 /* The image x (k x - 1)^2 / (x - k)^2. Steps: MSM, in 2 ways. */
 IFMA_FUNCTION void ifma_evaluate_3_x2(ifma_row *out, const ifma_row *p, const ifma_row *sums) {
+  ISOGC_KERNEL(out, p, sums);
   ifma_row r0, r1;
   ifma_factor lhs;
   /* t1 = (p.X - p.Z) * sums.u, t0 = (p.X + p.Z) * sums.v; within 0.55 bases */
@@ -1683,6 +1829,7 @@ IFMA_FUNCTION void ifma_evaluate_3_x2(ifma_row *out, const ifma_row *p, const if
 
 /* The curve with coefficient A = a.x. Steps: M. */
 IFMA_FUNCTION void ifma_curve_of(ifma_row *out, const ifma_row *a) {
+  ISOGC_KERNEL(out, a);
   ifma_factor lhs, rhs;
   /* t0 = (2 a.one + a.x) * a.one, t1 = (2 a.one)^2; within 0.55 bases */
   IFMA_FACTOR(lhs, IFMA_LEFT, 0, ifma_add(ifma_add(ifma_pick(a->limb[j], 1, a->limb[j], 1), ifma_pick(a->limb[j], 1, a->limb[j], 1)), ifma_signs(a->limb[j], 1, 0)));
@@ -1693,6 +1840,7 @@ IFMA_FUNCTION void ifma_curve_of(ifma_row *out, const ifma_row *a) {
 
 /* A^2 - 4 up to a square: zero just when the curve is singular. Steps: M. */
 IFMA_FUNCTION void ifma_discriminant(ifma_row *out, const ifma_row *curve) {
+  ISOGC_KERNEL(out, curve);
   ifma_row r0;
   ifma_factor rhs;
   /* t0 = curve.a * (curve.a - curve.c); within 0.54 bases */
@@ -1708,6 +1856,7 @@ IFMA_FUNCTION void ifma_discriminant(ifma_row *out, const ifma_row *curve) {
 
 /* The curve's A, as a fraction. Steps: M. */
 IFMA_FUNCTION void ifma_coefficient(ifma_row *out, const ifma_row *curve) {
+  ISOGC_KERNEL(out, curve);
   ifma_factor lhs, rhs;
   /* t0 = (2 curve.a - curve.c) * (2 curve.c), t1 = curve.c^2; within 0.57 bases */
   IFMA_FACTOR(lhs, IFMA_LEFT, 0, ifma_add(ifma_add(curve->limb[j], ifma_signs(curve->limb[j], 1, 0)), ifma_signs(ifma_pick(curve->limb[j], 1, curve->limb[j], 1), -1, 0)));
@@ -1718,6 +1867,7 @@ IFMA_FUNCTION void ifma_coefficient(ifma_row *out, const ifma_row *curve) {
 
 /* Undoes share_denominator with the product's inverse: p's value, and the earlier product's inverse. Steps: M. */
 IFMA_FUNCTION void ifma_divide_out(ifma_row *value, ifma_row *earlier, const ifma_row *p, const ifma_row *inverse) {
+  ISOGC_KERNEL(value, earlier, p, inverse);
   ifma_row r0;
   ifma_factor rhs;
   /* t0 = p.X * inverse.x, t1 = p.Z * inverse.x; within 0.52 bases */
@@ -1736,6 +1886,7 @@ IFMA_FUNCTION void ifma_divide_out(ifma_row *value, ifma_row *earlier, const ifm
 
 /* Scales p's numerator by the product of the earlier denominators, and extends that product. Steps: M. */
 IFMA_FUNCTION void ifma_share_denominator(ifma_row *scaled, ifma_row *extended, const ifma_row *p, const ifma_row *earlier) {
+  ISOGC_KERNEL(scaled, extended, p, earlier);
   ifma_row r0;
   ifma_factor rhs;
   /* t0 = p.X * earlier.Z, t1 = earlier.Z * p.Z; within 0.52 bases */
@@ -1764,7 +1915,7 @@ typedef struct {
   ifma_shared *shared;
   int64_t zero;
   int64_t finite;
-  ifma_row link_0;
+  ifma_row escort;
   ifma_row point[14];
   ifma_row kernel;
   ifma_row sums;
@@ -1774,7 +1925,7 @@ typedef struct {
   ifma_row running;
   ifma_row inverse;
 } ifma_work;
-#define IFMA_HEAD_BYTES offsetof(ifma_work, link_0)
+#define IFMA_HEAD_BYTES offsetof(ifma_work, escort)
 #define IFMA_USED_BYTES (sizeof(ifma_work) + sizeof(ifma_shared))
 _Static_assert(IFMA_USED_BYTES + 63 <= RT_WORK_BYTES, "the work space holds the cells");
 _Static_assert(IFMA_HEAD_BYTES <= RT_HEAD_BYTES && sizeof(ifma_work) + 63 <= RT_CELL_BYTES, "a helper has room");
@@ -1784,16 +1935,22 @@ RT_INLINE ifma_work *ifma_enter(ifma_work *w) {
   return w;
 }
 
-/* point[to] = [3]point[from]. */
+/* One multiplication by 3. */
 IFMA_FUNCTION void ifma_multiply_3_once(RT_UNUSED ifma_work *w, RT_UNUSED int to, RT_UNUSED int from) {
-  ifma_x_double(&w->link_0, &w->point[from], &w->curve);
-  ifma_x_add(&w->point[to], &w->link_0, &w->point[from], &w->point[from]);
+  ifma_wide_triple_x2(&w->escort, &w->escort);
+}
+
+/* point[to] = [3^times]point[from]. Its escort is at hand. */
+IFMA_FUNCTION void ifma_multiply_3_further(RT_UNUSED ifma_work *w, RT_UNUSED int to, RT_UNUSED int from, RT_UNUSED int times) {
+  ifma_multiply_3_once(w, to, from);
+  for (int i = 1; i < times; i++) ifma_multiply_3_once(w, to, to);
+  IFMA_MOVE(&w->point[to], &w->escort, 1, 0);
 }
 
 /* point[to] = [3^times]point[from]. */
 IFMA_FUNCTION void ifma_multiply_3(RT_UNUSED ifma_work *w, RT_UNUSED int to, RT_UNUSED int from, RT_UNUSED int times) {
-  ifma_multiply_3_once(w, to, from);
-  for (int i = 1; i < times; i++) ifma_multiply_3_once(w, to, to);
+  ifma_wide_escort_for_tripling_x2(&w->escort, &w->point[from], &w->curve);
+  ifma_multiply_3_further(w, to, to, times);
 }
 
 /* Starts the 3-isogeny with kernel point[leaf]. */
@@ -1809,13 +1966,13 @@ IFMA_FUNCTION void ifma_move_curve_3(RT_UNUSED ifma_work *w) {
 
 /* Replaces point[start..stop) by their images. */
 IFMA_FUNCTION void ifma_push_3(RT_UNUSED ifma_work *w, RT_UNUSED int start, RT_UNUSED int stop) {
-  for (int i = start; i + 1 < (stop); i += 2) {
+  for (int i = stop - 2; i >= start; i -= 2) {
     ifma_row point_x2;
     ifma_join(&point_x2, &w->point[i], &w->point[i + 1]);
     ifma_evaluate_3_x2(&point_x2, &point_x2, &w->sums);
     ifma_split(&w->point[i], &w->point[i + 1], &point_x2);
   }
-  if ((stop - start) % 2) for (int i = stop - 1; i < stop; i++) ifma_evaluate_3(&w->point[i], &w->point[i], &w->sums);
+  if ((stop - start) % 2) for (int i = start; i < (start + 1); i++) ifma_evaluate_3(&w->point[i], &w->point[i], &w->sums);
 }
 
 /* The 137 steps on one core. */
@@ -1826,18 +1983,18 @@ IFMA_FUNCTION void ifma_walk(RT_UNUSED ifma_work *w) {
   ifma_discriminant(&w->discriminant, &w->curve);
   w->zero = ifma_test(rt_element_is_zero, &w->discriminant, 0);
   IFMA_REQUIRE(1 - w->zero, RT_ERROR_SINGULAR);
-  ifma_multiply_3(w, 1, 0, 49);
-  ifma_multiply_3(w, 2, 1, 28);
-  ifma_multiply_3(w, 3, 2, 19);
-  ifma_multiply_3(w, 4, 3, 13);
-  ifma_multiply_3(w, 5, 4, 9);
-  ifma_multiply_3(w, 6, 5, 6);
-  ifma_multiply_3(w, 7, 6, 4);
-  ifma_multiply_3(w, 8, 7, 3);
-  ifma_multiply_3(w, 9, 8, 2);
-  ifma_multiply_3(w, 10, 9, 1);
-  ifma_multiply_3(w, 11, 10, 1);
-  ifma_multiply_3(w, 12, 11, 1);
+  ifma_multiply_3(w, 1, 0, 51);
+  ifma_multiply_3_further(w, 2, 1, 32);
+  ifma_multiply_3_further(w, 3, 2, 19);
+  ifma_multiply_3_further(w, 4, 3, 12);
+  ifma_multiply_3_further(w, 5, 4, 8);
+  ifma_multiply_3_further(w, 6, 5, 5);
+  ifma_multiply_3_further(w, 7, 6, 4);
+  ifma_multiply_3_further(w, 8, 7, 1);
+  ifma_multiply_3_further(w, 9, 8, 1);
+  ifma_multiply_3_further(w, 10, 9, 1);
+  ifma_multiply_3_further(w, 11, 10, 1);
+  ifma_multiply_3_further(w, 12, 11, 1);
   /* The order is right if the first isogeny's kernel has its degree as order. */
   ifma_multiply_3(w, 13, 12, 1);
   w->zero = ifma_test(rt_element_is_zero, &w->point[12], 1);
@@ -1857,18 +2014,17 @@ IFMA_FUNCTION void ifma_walk(RT_UNUSED ifma_work *w) {
   ifma_push_3(w, 0, 10);
   /* isogeny 4 */
   ifma_start_3(w, 9);
-  ifma_move_curve_3(w);
   ifma_push_3(w, 0, 9);
-  ifma_multiply_3(w, 9, 8, 1);
   /* isogeny 5 */
-  ifma_start_3(w, 9);
-  ifma_push_3(w, 0, 9);
-  /* isogeny 6 */
   ifma_start_3(w, 8);
-  ifma_move_curve_3(w);
   ifma_push_3(w, 0, 8);
-  ifma_multiply_3(w, 8, 7, 1);
-  ifma_multiply_3(w, 9, 8, 1);
+  /* isogeny 6 */
+  ifma_start_3(w, 7);
+  ifma_move_curve_3(w);
+  ifma_push_3(w, 0, 7);
+  ifma_multiply_3(w, 7, 6, 1);
+  ifma_multiply_3_further(w, 8, 7, 1);
+  ifma_multiply_3_further(w, 9, 8, 1);
   /* isogeny 7 */
   ifma_start_3(w, 9);
   ifma_push_3(w, 0, 9);
@@ -1877,172 +2033,169 @@ IFMA_FUNCTION void ifma_walk(RT_UNUSED ifma_work *w) {
   ifma_push_3(w, 0, 8);
   /* isogeny 9 */
   ifma_start_3(w, 7);
-  ifma_move_curve_3(w);
   ifma_push_3(w, 0, 7);
-  ifma_multiply_3(w, 7, 6, 1);
-  ifma_multiply_3(w, 8, 7, 1);
-  ifma_multiply_3(w, 9, 8, 1);
   /* isogeny 10 */
-  ifma_start_3(w, 9);
-  ifma_push_3(w, 0, 9);
-  /* isogeny 11 */
-  ifma_start_3(w, 8);
-  ifma_push_3(w, 0, 8);
-  /* isogeny 12 */
-  ifma_start_3(w, 7);
-  ifma_push_3(w, 0, 7);
-  /* isogeny 13 */
-  ifma_start_3(w, 6);
-  ifma_move_curve_3(w);
-  ifma_push_3(w, 0, 6);
-  ifma_multiply_3(w, 6, 5, 2);
-  ifma_multiply_3(w, 7, 6, 1);
-  ifma_multiply_3(w, 8, 7, 1);
-  ifma_multiply_3(w, 9, 8, 1);
-  /* isogeny 14 */
-  ifma_start_3(w, 9);
-  ifma_push_3(w, 0, 9);
-  /* isogeny 15 */
-  ifma_start_3(w, 8);
-  ifma_push_3(w, 0, 8);
-  /* isogeny 16 */
-  ifma_start_3(w, 7);
-  ifma_push_3(w, 0, 7);
-  /* isogeny 17 */
   ifma_start_3(w, 6);
   ifma_move_curve_3(w);
   ifma_push_3(w, 0, 6);
   ifma_multiply_3(w, 6, 5, 1);
-  /* isogeny 18 */
+  ifma_multiply_3_further(w, 7, 6, 1);
+  ifma_multiply_3_further(w, 8, 7, 1);
+  ifma_multiply_3_further(w, 9, 8, 1);
+  /* isogeny 11 */
+  ifma_start_3(w, 9);
+  ifma_push_3(w, 0, 9);
+  /* isogeny 12 */
+  ifma_start_3(w, 8);
+  ifma_push_3(w, 0, 8);
+  /* isogeny 13 */
+  ifma_start_3(w, 7);
+  ifma_push_3(w, 0, 7);
+  /* isogeny 14 */
   ifma_start_3(w, 6);
   ifma_push_3(w, 0, 6);
-  /* isogeny 19 */
+  /* isogeny 15 */
   ifma_start_3(w, 5);
   ifma_move_curve_3(w);
   ifma_push_3(w, 0, 5);
   ifma_multiply_3(w, 5, 4, 3);
-  ifma_multiply_3(w, 6, 5, 2);
-  ifma_multiply_3(w, 7, 6, 1);
-  ifma_multiply_3(w, 8, 7, 1);
-  ifma_multiply_3(w, 9, 8, 1);
-  /* isogeny 20 */
+  ifma_multiply_3_further(w, 6, 5, 1);
+  ifma_multiply_3_further(w, 7, 6, 1);
+  ifma_multiply_3_further(w, 8, 7, 1);
+  ifma_multiply_3_further(w, 9, 8, 1);
+  /* isogeny 16 */
   ifma_start_3(w, 9);
   ifma_push_3(w, 0, 9);
-  /* isogeny 21 */
+  /* isogeny 17 */
   ifma_start_3(w, 8);
   ifma_push_3(w, 0, 8);
-  /* isogeny 22 */
+  /* isogeny 18 */
   ifma_start_3(w, 7);
   ifma_push_3(w, 0, 7);
-  /* isogeny 23 */
-  ifma_start_3(w, 6);
-  ifma_move_curve_3(w);
-  ifma_push_3(w, 0, 6);
-  ifma_multiply_3(w, 6, 5, 1);
-  /* isogeny 24 */
+  /* isogeny 19 */
   ifma_start_3(w, 6);
   ifma_push_3(w, 0, 6);
-  /* isogeny 25 */
+  /* isogeny 20 */
   ifma_start_3(w, 5);
   ifma_move_curve_3(w);
   ifma_push_3(w, 0, 5);
   ifma_multiply_3(w, 5, 4, 1);
-  ifma_multiply_3(w, 6, 5, 1);
-  /* isogeny 26 */
+  ifma_multiply_3_further(w, 6, 5, 1);
+  /* isogeny 21 */
   ifma_start_3(w, 6);
   ifma_push_3(w, 0, 6);
-  /* isogeny 27 */
+  /* isogeny 22 */
   ifma_start_3(w, 5);
   ifma_push_3(w, 0, 5);
-  /* isogeny 28 */
+  /* isogeny 23 */
   ifma_start_3(w, 4);
   ifma_move_curve_3(w);
   ifma_push_3(w, 0, 4);
   ifma_multiply_3(w, 4, 3, 4);
-  ifma_multiply_3(w, 5, 4, 3);
-  ifma_multiply_3(w, 6, 5, 2);
-  ifma_multiply_3(w, 7, 6, 1);
-  ifma_multiply_3(w, 8, 7, 1);
-  ifma_multiply_3(w, 9, 8, 1);
-  /* isogeny 29 */
+  ifma_multiply_3_further(w, 5, 4, 3);
+  ifma_multiply_3_further(w, 6, 5, 1);
+  ifma_multiply_3_further(w, 7, 6, 1);
+  ifma_multiply_3_further(w, 8, 7, 1);
+  ifma_multiply_3_further(w, 9, 8, 1);
+  /* isogeny 24 */
   ifma_start_3(w, 9);
   ifma_push_3(w, 0, 9);
-  /* isogeny 30 */
+  /* isogeny 25 */
   ifma_start_3(w, 8);
   ifma_push_3(w, 0, 8);
-  /* isogeny 31 */
+  /* isogeny 26 */
   ifma_start_3(w, 7);
   ifma_push_3(w, 0, 7);
-  /* isogeny 32 */
-  ifma_start_3(w, 6);
-  ifma_move_curve_3(w);
-  ifma_push_3(w, 0, 6);
-  ifma_multiply_3(w, 6, 5, 1);
-  /* isogeny 33 */
+  /* isogeny 27 */
   ifma_start_3(w, 6);
   ifma_push_3(w, 0, 6);
-  /* isogeny 34 */
+  /* isogeny 28 */
   ifma_start_3(w, 5);
   ifma_move_curve_3(w);
   ifma_push_3(w, 0, 5);
   ifma_multiply_3(w, 5, 4, 1);
-  ifma_multiply_3(w, 6, 5, 1);
-  /* isogeny 35 */
+  ifma_multiply_3_further(w, 6, 5, 1);
+  /* isogeny 29 */
   ifma_start_3(w, 6);
   ifma_push_3(w, 0, 6);
-  /* isogeny 36 */
+  /* isogeny 30 */
   ifma_start_3(w, 5);
   ifma_push_3(w, 0, 5);
-  /* isogeny 37 */
+  /* isogeny 31 */
   ifma_start_3(w, 4);
   ifma_move_curve_3(w);
   ifma_push_3(w, 0, 4);
   ifma_multiply_3(w, 4, 3, 1);
-  ifma_multiply_3(w, 5, 4, 1);
-  ifma_multiply_3(w, 6, 5, 1);
-  /* isogeny 38 */
+  ifma_multiply_3_further(w, 5, 4, 1);
+  ifma_multiply_3_further(w, 6, 5, 1);
+  /* isogeny 32 */
   ifma_start_3(w, 6);
   ifma_push_3(w, 0, 6);
-  /* isogeny 39 */
+  /* isogeny 33 */
   ifma_start_3(w, 5);
   ifma_push_3(w, 0, 5);
-  /* isogeny 40 */
+  /* isogeny 34 */
   ifma_start_3(w, 4);
   ifma_push_3(w, 0, 4);
-  /* isogeny 41 */
+  /* isogeny 35 */
   ifma_start_3(w, 3);
   ifma_move_curve_3(w);
   ifma_push_3(w, 0, 3);
-  ifma_multiply_3(w, 3, 2, 6);
-  ifma_multiply_3(w, 4, 3, 4);
-  ifma_multiply_3(w, 5, 4, 3);
-  ifma_multiply_3(w, 6, 5, 2);
-  ifma_multiply_3(w, 7, 6, 1);
-  ifma_multiply_3(w, 8, 7, 1);
-  ifma_multiply_3(w, 9, 8, 1);
-  /* isogeny 42 */
+  ifma_multiply_3(w, 3, 2, 7);
+  ifma_multiply_3_further(w, 4, 3, 4);
+  ifma_multiply_3_further(w, 5, 4, 3);
+  ifma_multiply_3_further(w, 6, 5, 1);
+  ifma_multiply_3_further(w, 7, 6, 1);
+  ifma_multiply_3_further(w, 8, 7, 1);
+  ifma_multiply_3_further(w, 9, 8, 1);
+  /* isogeny 36 */
   ifma_start_3(w, 9);
   ifma_push_3(w, 0, 9);
-  /* isogeny 43 */
+  /* isogeny 37 */
   ifma_start_3(w, 8);
   ifma_push_3(w, 0, 8);
-  /* isogeny 44 */
+  /* isogeny 38 */
   ifma_start_3(w, 7);
   ifma_push_3(w, 0, 7);
-  /* isogeny 45 */
-  ifma_start_3(w, 6);
-  ifma_move_curve_3(w);
-  ifma_push_3(w, 0, 6);
-  ifma_multiply_3(w, 6, 5, 1);
-  /* isogeny 46 */
+  /* isogeny 39 */
   ifma_start_3(w, 6);
   ifma_push_3(w, 0, 6);
-  /* isogeny 47 */
+  /* isogeny 40 */
   ifma_start_3(w, 5);
   ifma_move_curve_3(w);
   ifma_push_3(w, 0, 5);
   ifma_multiply_3(w, 5, 4, 1);
-  ifma_multiply_3(w, 6, 5, 1);
+  ifma_multiply_3_further(w, 6, 5, 1);
+  /* isogeny 41 */
+  ifma_start_3(w, 6);
+  ifma_push_3(w, 0, 6);
+  /* isogeny 42 */
+  ifma_start_3(w, 5);
+  ifma_push_3(w, 0, 5);
+  /* isogeny 43 */
+  ifma_start_3(w, 4);
+  ifma_move_curve_3(w);
+  ifma_push_3(w, 0, 4);
+  ifma_multiply_3(w, 4, 3, 1);
+  ifma_multiply_3_further(w, 5, 4, 1);
+  ifma_multiply_3_further(w, 6, 5, 1);
+  /* isogeny 44 */
+  ifma_start_3(w, 6);
+  ifma_push_3(w, 0, 6);
+  /* isogeny 45 */
+  ifma_start_3(w, 5);
+  ifma_push_3(w, 0, 5);
+  /* isogeny 46 */
+  ifma_start_3(w, 4);
+  ifma_push_3(w, 0, 4);
+  /* isogeny 47 */
+  ifma_start_3(w, 3);
+  ifma_move_curve_3(w);
+  ifma_push_3(w, 0, 3);
+  ifma_multiply_3(w, 3, 2, 3);
+  ifma_multiply_3_further(w, 4, 3, 1);
+  ifma_multiply_3_further(w, 5, 4, 1);
+  ifma_multiply_3_further(w, 6, 5, 1);
   /* isogeny 48 */
   ifma_start_3(w, 6);
   ifma_push_3(w, 0, 6);
@@ -2051,231 +2204,227 @@ IFMA_FUNCTION void ifma_walk(RT_UNUSED ifma_work *w) {
   ifma_push_3(w, 0, 5);
   /* isogeny 50 */
   ifma_start_3(w, 4);
-  ifma_move_curve_3(w);
   ifma_push_3(w, 0, 4);
-  ifma_multiply_3(w, 4, 3, 1);
-  ifma_multiply_3(w, 5, 4, 1);
-  ifma_multiply_3(w, 6, 5, 1);
   /* isogeny 51 */
-  ifma_start_3(w, 6);
-  ifma_push_3(w, 0, 6);
-  /* isogeny 52 */
-  ifma_start_3(w, 5);
-  ifma_push_3(w, 0, 5);
-  /* isogeny 53 */
-  ifma_start_3(w, 4);
-  ifma_push_3(w, 0, 4);
-  /* isogeny 54 */
-  ifma_start_3(w, 3);
-  ifma_move_curve_3(w);
-  ifma_push_3(w, 0, 3);
-  ifma_multiply_3(w, 3, 2, 2);
-  ifma_multiply_3(w, 4, 3, 1);
-  ifma_multiply_3(w, 5, 4, 1);
-  ifma_multiply_3(w, 6, 5, 1);
-  /* isogeny 55 */
-  ifma_start_3(w, 6);
-  ifma_push_3(w, 0, 6);
-  /* isogeny 56 */
-  ifma_start_3(w, 5);
-  ifma_push_3(w, 0, 5);
-  /* isogeny 57 */
-  ifma_start_3(w, 4);
-  ifma_push_3(w, 0, 4);
-  /* isogeny 58 */
   ifma_start_3(w, 3);
   ifma_move_curve_3(w);
   ifma_push_3(w, 0, 3);
   ifma_multiply_3(w, 3, 2, 1);
-  /* isogeny 59 */
+  ifma_multiply_3_further(w, 4, 3, 1);
+  /* isogeny 52 */
+  ifma_start_3(w, 4);
+  ifma_push_3(w, 0, 4);
+  /* isogeny 53 */
   ifma_start_3(w, 3);
   ifma_push_3(w, 0, 3);
-  /* isogeny 60 */
+  /* isogeny 54 */
   ifma_start_3(w, 2);
   ifma_move_curve_3(w);
   ifma_push_3(w, 0, 2);
-  ifma_multiply_3(w, 2, 1, 9);
-  ifma_multiply_3(w, 3, 2, 6);
-  ifma_multiply_3(w, 4, 3, 4);
-  ifma_multiply_3(w, 5, 4, 3);
-  ifma_multiply_3(w, 6, 5, 2);
-  ifma_multiply_3(w, 7, 6, 1);
-  ifma_multiply_3(w, 8, 7, 1);
-  ifma_multiply_3(w, 9, 8, 1);
-  /* isogeny 61 */
+  ifma_multiply_3(w, 2, 1, 12);
+  ifma_multiply_3_further(w, 3, 2, 8);
+  ifma_multiply_3_further(w, 4, 3, 4);
+  ifma_multiply_3_further(w, 5, 4, 3);
+  ifma_multiply_3_further(w, 6, 5, 1);
+  ifma_multiply_3_further(w, 7, 6, 1);
+  ifma_multiply_3_further(w, 8, 7, 1);
+  ifma_multiply_3_further(w, 9, 8, 1);
+  /* isogeny 55 */
   ifma_start_3(w, 9);
   ifma_push_3(w, 0, 9);
-  /* isogeny 62 */
+  /* isogeny 56 */
   ifma_start_3(w, 8);
   ifma_push_3(w, 0, 8);
-  /* isogeny 63 */
+  /* isogeny 57 */
   ifma_start_3(w, 7);
   ifma_push_3(w, 0, 7);
-  /* isogeny 64 */
-  ifma_start_3(w, 6);
-  ifma_move_curve_3(w);
-  ifma_push_3(w, 0, 6);
-  ifma_multiply_3(w, 6, 5, 1);
-  /* isogeny 65 */
+  /* isogeny 58 */
   ifma_start_3(w, 6);
   ifma_push_3(w, 0, 6);
-  /* isogeny 66 */
+  /* isogeny 59 */
   ifma_start_3(w, 5);
   ifma_move_curve_3(w);
   ifma_push_3(w, 0, 5);
   ifma_multiply_3(w, 5, 4, 1);
-  ifma_multiply_3(w, 6, 5, 1);
-  /* isogeny 67 */
+  ifma_multiply_3_further(w, 6, 5, 1);
+  /* isogeny 60 */
   ifma_start_3(w, 6);
   ifma_push_3(w, 0, 6);
-  /* isogeny 68 */
+  /* isogeny 61 */
   ifma_start_3(w, 5);
   ifma_push_3(w, 0, 5);
-  /* isogeny 69 */
+  /* isogeny 62 */
   ifma_start_3(w, 4);
   ifma_move_curve_3(w);
   ifma_push_3(w, 0, 4);
   ifma_multiply_3(w, 4, 3, 1);
-  ifma_multiply_3(w, 5, 4, 1);
-  ifma_multiply_3(w, 6, 5, 1);
-  /* isogeny 70 */
+  ifma_multiply_3_further(w, 5, 4, 1);
+  ifma_multiply_3_further(w, 6, 5, 1);
+  /* isogeny 63 */
   ifma_start_3(w, 6);
   ifma_push_3(w, 0, 6);
-  /* isogeny 71 */
+  /* isogeny 64 */
   ifma_start_3(w, 5);
   ifma_push_3(w, 0, 5);
+  /* isogeny 65 */
+  ifma_start_3(w, 4);
+  ifma_push_3(w, 0, 4);
+  /* isogeny 66 */
+  ifma_start_3(w, 3);
+  ifma_move_curve_3(w);
+  ifma_push_3(w, 0, 3);
+  ifma_multiply_3(w, 3, 2, 3);
+  ifma_multiply_3_further(w, 4, 3, 1);
+  ifma_multiply_3_further(w, 5, 4, 1);
+  ifma_multiply_3_further(w, 6, 5, 1);
+  ifma_multiply_3_further(w, 7, 6, 1);
+  /* isogeny 67 */
+  ifma_start_3(w, 7);
+  ifma_push_3(w, 0, 7);
+  /* isogeny 68 */
+  ifma_start_3(w, 6);
+  ifma_push_3(w, 0, 6);
+  /* isogeny 69 */
+  ifma_start_3(w, 5);
+  ifma_push_3(w, 0, 5);
+  /* isogeny 70 */
+  ifma_start_3(w, 4);
+  ifma_push_3(w, 0, 4);
+  /* isogeny 71 */
+  ifma_start_3(w, 3);
+  ifma_move_curve_3(w);
+  ifma_push_3(w, 0, 3);
+  ifma_multiply_3(w, 3, 2, 1);
+  ifma_multiply_3_further(w, 4, 3, 1);
   /* isogeny 72 */
   ifma_start_3(w, 4);
   ifma_push_3(w, 0, 4);
   /* isogeny 73 */
   ifma_start_3(w, 3);
-  ifma_move_curve_3(w);
   ifma_push_3(w, 0, 3);
-  ifma_multiply_3(w, 3, 2, 2);
-  ifma_multiply_3(w, 4, 3, 1);
-  ifma_multiply_3(w, 5, 4, 1);
-  ifma_multiply_3(w, 6, 5, 1);
   /* isogeny 74 */
-  ifma_start_3(w, 6);
-  ifma_push_3(w, 0, 6);
-  /* isogeny 75 */
-  ifma_start_3(w, 5);
-  ifma_push_3(w, 0, 5);
-  /* isogeny 76 */
-  ifma_start_3(w, 4);
-  ifma_push_3(w, 0, 4);
-  /* isogeny 77 */
-  ifma_start_3(w, 3);
-  ifma_move_curve_3(w);
-  ifma_push_3(w, 0, 3);
-  ifma_multiply_3(w, 3, 2, 1);
-  /* isogeny 78 */
-  ifma_start_3(w, 3);
-  ifma_push_3(w, 0, 3);
-  /* isogeny 79 */
   ifma_start_3(w, 2);
   ifma_move_curve_3(w);
   ifma_push_3(w, 0, 2);
-  ifma_multiply_3(w, 2, 1, 3);
-  ifma_multiply_3(w, 3, 2, 2);
-  ifma_multiply_3(w, 4, 3, 1);
-  ifma_multiply_3(w, 5, 4, 1);
-  ifma_multiply_3(w, 6, 5, 1);
-  /* isogeny 80 */
+  ifma_multiply_3(w, 2, 1, 4);
+  ifma_multiply_3_further(w, 3, 2, 3);
+  ifma_multiply_3_further(w, 4, 3, 1);
+  ifma_multiply_3_further(w, 5, 4, 1);
+  ifma_multiply_3_further(w, 6, 5, 1);
+  ifma_multiply_3_further(w, 7, 6, 1);
+  /* isogeny 75 */
+  ifma_start_3(w, 7);
+  ifma_push_3(w, 0, 7);
+  /* isogeny 76 */
   ifma_start_3(w, 6);
   ifma_push_3(w, 0, 6);
-  /* isogeny 81 */
+  /* isogeny 77 */
   ifma_start_3(w, 5);
   ifma_push_3(w, 0, 5);
-  /* isogeny 82 */
+  /* isogeny 78 */
   ifma_start_3(w, 4);
   ifma_push_3(w, 0, 4);
-  /* isogeny 83 */
+  /* isogeny 79 */
   ifma_start_3(w, 3);
   ifma_move_curve_3(w);
   ifma_push_3(w, 0, 3);
   ifma_multiply_3(w, 3, 2, 1);
+  ifma_multiply_3_further(w, 4, 3, 1);
+  /* isogeny 80 */
+  ifma_start_3(w, 4);
+  ifma_push_3(w, 0, 4);
+  /* isogeny 81 */
+  ifma_start_3(w, 3);
+  ifma_push_3(w, 0, 3);
+  /* isogeny 82 */
+  ifma_start_3(w, 2);
+  ifma_move_curve_3(w);
+  ifma_push_3(w, 0, 2);
+  ifma_multiply_3(w, 2, 1, 1);
+  ifma_multiply_3_further(w, 3, 2, 1);
+  ifma_multiply_3_further(w, 4, 3, 1);
+  /* isogeny 83 */
+  ifma_start_3(w, 4);
+  ifma_push_3(w, 0, 4);
   /* isogeny 84 */
   ifma_start_3(w, 3);
   ifma_push_3(w, 0, 3);
   /* isogeny 85 */
   ifma_start_3(w, 2);
-  ifma_move_curve_3(w);
   ifma_push_3(w, 0, 2);
-  ifma_multiply_3(w, 2, 1, 1);
-  ifma_multiply_3(w, 3, 2, 1);
   /* isogeny 86 */
-  ifma_start_3(w, 3);
-  ifma_push_3(w, 0, 3);
-  /* isogeny 87 */
-  ifma_start_3(w, 2);
-  ifma_push_3(w, 0, 2);
-  /* isogeny 88 */
   ifma_start_3(w, 1);
   ifma_move_curve_3(w);
   ifma_push_3(w, 0, 1);
   ifma_multiply_3(w, 1, 0, 17);
-  ifma_multiply_3(w, 2, 1, 12);
-  ifma_multiply_3(w, 3, 2, 7);
-  ifma_multiply_3(w, 4, 3, 4);
-  ifma_multiply_3(w, 5, 4, 3);
-  ifma_multiply_3(w, 6, 5, 2);
-  ifma_multiply_3(w, 7, 6, 1);
-  ifma_multiply_3(w, 8, 7, 1);
-  ifma_multiply_3(w, 9, 8, 1);
-  /* isogeny 89 */
+  ifma_multiply_3_further(w, 2, 1, 12);
+  ifma_multiply_3_further(w, 3, 2, 8);
+  ifma_multiply_3_further(w, 4, 3, 5);
+  ifma_multiply_3_further(w, 5, 4, 4);
+  ifma_multiply_3_further(w, 6, 5, 1);
+  ifma_multiply_3_further(w, 7, 6, 1);
+  ifma_multiply_3_further(w, 8, 7, 1);
+  ifma_multiply_3_further(w, 9, 8, 1);
+  /* isogeny 87 */
   ifma_start_3(w, 9);
   ifma_push_3(w, 0, 9);
-  /* isogeny 90 */
+  /* isogeny 88 */
   ifma_start_3(w, 8);
   ifma_push_3(w, 0, 8);
-  /* isogeny 91 */
+  /* isogeny 89 */
   ifma_start_3(w, 7);
   ifma_push_3(w, 0, 7);
-  /* isogeny 92 */
+  /* isogeny 90 */
   ifma_start_3(w, 6);
-  ifma_move_curve_3(w);
   ifma_push_3(w, 0, 6);
-  ifma_multiply_3(w, 6, 5, 1);
+  /* isogeny 91 */
+  ifma_start_3(w, 5);
+  ifma_move_curve_3(w);
+  ifma_push_3(w, 0, 5);
+  ifma_multiply_3(w, 5, 4, 1);
+  ifma_multiply_3_further(w, 6, 5, 1);
+  ifma_multiply_3_further(w, 7, 6, 1);
+  /* isogeny 92 */
+  ifma_start_3(w, 7);
+  ifma_push_3(w, 0, 7);
   /* isogeny 93 */
   ifma_start_3(w, 6);
   ifma_push_3(w, 0, 6);
   /* isogeny 94 */
   ifma_start_3(w, 5);
-  ifma_move_curve_3(w);
   ifma_push_3(w, 0, 5);
-  ifma_multiply_3(w, 5, 4, 1);
-  ifma_multiply_3(w, 6, 5, 1);
   /* isogeny 95 */
-  ifma_start_3(w, 6);
-  ifma_push_3(w, 0, 6);
-  /* isogeny 96 */
-  ifma_start_3(w, 5);
-  ifma_push_3(w, 0, 5);
-  /* isogeny 97 */
   ifma_start_3(w, 4);
   ifma_move_curve_3(w);
   ifma_push_3(w, 0, 4);
   ifma_multiply_3(w, 4, 3, 1);
-  ifma_multiply_3(w, 5, 4, 1);
-  ifma_multiply_3(w, 6, 5, 1);
-  /* isogeny 98 */
+  ifma_multiply_3_further(w, 5, 4, 1);
+  ifma_multiply_3_further(w, 6, 5, 1);
+  ifma_multiply_3_further(w, 7, 6, 1);
+  /* isogeny 96 */
+  ifma_start_3(w, 7);
+  ifma_push_3(w, 0, 7);
+  /* isogeny 97 */
   ifma_start_3(w, 6);
   ifma_push_3(w, 0, 6);
-  /* isogeny 99 */
+  /* isogeny 98 */
   ifma_start_3(w, 5);
   ifma_push_3(w, 0, 5);
-  /* isogeny 100 */
+  /* isogeny 99 */
   ifma_start_3(w, 4);
   ifma_push_3(w, 0, 4);
-  /* isogeny 101 */
+  /* isogeny 100 */
   ifma_start_3(w, 3);
   ifma_move_curve_3(w);
   ifma_push_3(w, 0, 3);
   ifma_multiply_3(w, 3, 2, 3);
-  ifma_multiply_3(w, 4, 3, 1);
-  ifma_multiply_3(w, 5, 4, 1);
-  ifma_multiply_3(w, 6, 5, 1);
+  ifma_multiply_3_further(w, 4, 3, 1);
+  ifma_multiply_3_further(w, 5, 4, 1);
+  ifma_multiply_3_further(w, 6, 5, 1);
+  ifma_multiply_3_further(w, 7, 6, 1);
+  /* isogeny 101 */
+  ifma_start_3(w, 7);
+  ifma_push_3(w, 0, 7);
   /* isogeny 102 */
   ifma_start_3(w, 6);
   ifma_push_3(w, 0, 6);
@@ -2290,7 +2439,7 @@ IFMA_FUNCTION void ifma_walk(RT_UNUSED ifma_work *w) {
   ifma_move_curve_3(w);
   ifma_push_3(w, 0, 3);
   ifma_multiply_3(w, 3, 2, 1);
-  ifma_multiply_3(w, 4, 3, 1);
+  ifma_multiply_3_further(w, 4, 3, 1);
   /* isogeny 106 */
   ifma_start_3(w, 4);
   ifma_push_3(w, 0, 4);
@@ -2302,21 +2451,20 @@ IFMA_FUNCTION void ifma_walk(RT_UNUSED ifma_work *w) {
   ifma_move_curve_3(w);
   ifma_push_3(w, 0, 2);
   ifma_multiply_3(w, 2, 1, 4);
-  ifma_multiply_3(w, 3, 2, 3);
-  ifma_multiply_3(w, 4, 3, 2);
-  ifma_multiply_3(w, 5, 4, 1);
-  ifma_multiply_3(w, 6, 5, 1);
+  ifma_multiply_3_further(w, 3, 2, 3);
+  ifma_multiply_3_further(w, 4, 3, 1);
+  ifma_multiply_3_further(w, 5, 4, 1);
+  ifma_multiply_3_further(w, 6, 5, 1);
+  ifma_multiply_3_further(w, 7, 6, 1);
   /* isogeny 109 */
+  ifma_start_3(w, 7);
+  ifma_push_3(w, 0, 7);
+  /* isogeny 110 */
   ifma_start_3(w, 6);
   ifma_push_3(w, 0, 6);
-  /* isogeny 110 */
+  /* isogeny 111 */
   ifma_start_3(w, 5);
   ifma_push_3(w, 0, 5);
-  /* isogeny 111 */
-  ifma_start_3(w, 4);
-  ifma_move_curve_3(w);
-  ifma_push_3(w, 0, 4);
-  ifma_multiply_3(w, 4, 3, 1);
   /* isogeny 112 */
   ifma_start_3(w, 4);
   ifma_push_3(w, 0, 4);
@@ -2325,7 +2473,7 @@ IFMA_FUNCTION void ifma_walk(RT_UNUSED ifma_work *w) {
   ifma_move_curve_3(w);
   ifma_push_3(w, 0, 3);
   ifma_multiply_3(w, 3, 2, 1);
-  ifma_multiply_3(w, 4, 3, 1);
+  ifma_multiply_3_further(w, 4, 3, 1);
   /* isogeny 114 */
   ifma_start_3(w, 4);
   ifma_push_3(w, 0, 4);
@@ -2337,8 +2485,8 @@ IFMA_FUNCTION void ifma_walk(RT_UNUSED ifma_work *w) {
   ifma_move_curve_3(w);
   ifma_push_3(w, 0, 2);
   ifma_multiply_3(w, 2, 1, 1);
-  ifma_multiply_3(w, 3, 2, 1);
-  ifma_multiply_3(w, 4, 3, 1);
+  ifma_multiply_3_further(w, 3, 2, 1);
+  ifma_multiply_3_further(w, 4, 3, 1);
   /* isogeny 117 */
   ifma_start_3(w, 4);
   ifma_push_3(w, 0, 4);
@@ -2353,22 +2501,21 @@ IFMA_FUNCTION void ifma_walk(RT_UNUSED ifma_work *w) {
   ifma_move_curve_3(w);
   ifma_push_3(w, 0, 1);
   ifma_multiply_3(w, 1, 0, 5);
-  ifma_multiply_3(w, 2, 1, 4);
-  ifma_multiply_3(w, 3, 2, 3);
-  ifma_multiply_3(w, 4, 3, 2);
-  ifma_multiply_3(w, 5, 4, 1);
-  ifma_multiply_3(w, 6, 5, 1);
+  ifma_multiply_3_further(w, 2, 1, 4);
+  ifma_multiply_3_further(w, 3, 2, 3);
+  ifma_multiply_3_further(w, 4, 3, 1);
+  ifma_multiply_3_further(w, 5, 4, 1);
+  ifma_multiply_3_further(w, 6, 5, 1);
+  ifma_multiply_3_further(w, 7, 6, 1);
   /* isogeny 121 */
+  ifma_start_3(w, 7);
+  ifma_push_3(w, 0, 7);
+  /* isogeny 122 */
   ifma_start_3(w, 6);
   ifma_push_3(w, 0, 6);
-  /* isogeny 122 */
+  /* isogeny 123 */
   ifma_start_3(w, 5);
   ifma_push_3(w, 0, 5);
-  /* isogeny 123 */
-  ifma_start_3(w, 4);
-  ifma_move_curve_3(w);
-  ifma_push_3(w, 0, 4);
-  ifma_multiply_3(w, 4, 3, 1);
   /* isogeny 124 */
   ifma_start_3(w, 4);
   ifma_push_3(w, 0, 4);
@@ -2377,7 +2524,7 @@ IFMA_FUNCTION void ifma_walk(RT_UNUSED ifma_work *w) {
   ifma_move_curve_3(w);
   ifma_push_3(w, 0, 3);
   ifma_multiply_3(w, 3, 2, 1);
-  ifma_multiply_3(w, 4, 3, 1);
+  ifma_multiply_3_further(w, 4, 3, 1);
   /* isogeny 126 */
   ifma_start_3(w, 4);
   ifma_push_3(w, 0, 4);
@@ -2389,8 +2536,8 @@ IFMA_FUNCTION void ifma_walk(RT_UNUSED ifma_work *w) {
   ifma_move_curve_3(w);
   ifma_push_3(w, 0, 2);
   ifma_multiply_3(w, 2, 1, 1);
-  ifma_multiply_3(w, 3, 2, 1);
-  ifma_multiply_3(w, 4, 3, 1);
+  ifma_multiply_3_further(w, 3, 2, 1);
+  ifma_multiply_3_further(w, 4, 3, 1);
   /* isogeny 129 */
   ifma_start_3(w, 4);
   ifma_push_3(w, 0, 4);
@@ -2405,9 +2552,9 @@ IFMA_FUNCTION void ifma_walk(RT_UNUSED ifma_work *w) {
   ifma_move_curve_3(w);
   ifma_push_3(w, 0, 1);
   ifma_multiply_3(w, 1, 0, 1);
-  ifma_multiply_3(w, 2, 1, 1);
-  ifma_multiply_3(w, 3, 2, 1);
-  ifma_multiply_3(w, 4, 3, 1);
+  ifma_multiply_3_further(w, 2, 1, 1);
+  ifma_multiply_3_further(w, 3, 2, 1);
+  ifma_multiply_3_further(w, 4, 3, 1);
   /* isogeny 133 */
   ifma_start_3(w, 4);
   ifma_push_3(w, 0, 4);
@@ -2460,7 +2607,7 @@ IFMA_FUNCTION void ifma_rehearse(void *work) {
 #endif
 
 /* ======== The avx2 backend ========
- * An element of Fp is 4 coefficients of 4 limbs of 28 bits, in a base g with g^4 = 1/3 mod p; R = 2^140. */
+ * An element of Fp is 4 coefficients of 4 limbs of 27 bits, in a base g with g^4 = 1/3 mod p; R = 2^135. */
 #if RT_X86
 #define AVX2_BATCHED 0
 #define AVX2_WAYS 1
@@ -2469,24 +2616,24 @@ IFMA_FUNCTION void ifma_rehearse(void *work) {
 #define AVX2_COEFFICIENTS 4
 #define AVX2_ABSORB avx2_absorb
 static const RT_UNUSED int32_t avx2_chunk_scale[16] = {
-  -89478485, 0x2aaaaab, -88127151, -3426514, 0x1d6d8b6, -36828992, -80215397, -6684167, 0x72202b0, 0xc, 0, 0, 0,
-  -67108864, 0x33bf35e, -15531836};
+  -44739243, 0x2aaaaab, -10299041, -39686218, 0xeb6c6, -19079028, 0x2ef1998, 0x39a7d6d, -29814763, 1, 0, 0, 0, 0,
+  0x3103289, 0x767f9de};
 static const RT_UNUSED int32_t avx2_import_scale[16] = {
-  0x1c71c72, 0x31c71c7, -88740304, -3205974, 0x140fde9, -51931334, 0x7b2f8c2, -1236411, -39622998, 0x3055c7f, 0x21,
-  0, 0, -134217728, -53304769, -10354557};
+  -14913081, 0xe38e39, -30592496, 0x389053c, -51883969, 0x273cc, -30815720, -41508783, 0x1fb68da, 0x10982ae, 0, 0,
+  0, 0, -27608189, 0x277fdf5};
 static const RT_UNUSED uint64_t avx2_export_scale[4][7] = {
-  {0, 0, 0, 0, 0x30000000000000, 0, 0}, {0, 0, 0, 0, 0, 0xc25e6c0000000000, 0x2c6fdb364}, {0x75abe9bf948971bd,
-  0x12ab3040, 0, 0x72dfce1369000000, 0x75a13c16b1f82999, 0x1f071f68240ea520, 0x8df964400779}, {0xab48ed2f246c99f,
-  0x1fa4b50d202c2451, 0x86d5cd5f289fb19b, 0xb8a0db7203000114, 0xdb79e2868b638a49, 0xea2fba4e42be87ef,
-  0xeacb76c11258}};
-#define AVX2_RADIX 28
+  {0, 0, 0, 0, 0x600000000000000, 0, 0}, {0, 0, 0, 0, 0, 0x4bcd800000000000, 0x58dfb66c98}, {0xb57d37f2912e37a8,
+  0x25566080e, 0, 0x6dee0e9608000000, 0xd5f49f14b43fbe0e, 0x7900ee5073aba15a, 0x1e334f455500}, {0x5691da5e48d933ed,
+  0xf496a1a405848a21, 0xdab9abe513f63363, 0x31486a02d9002290, 0x26299eb6eaf06ae3, 0xbd266be3c0ce5997,
+  0xb3d9dbf170a3}};
+#define AVX2_RADIX 27
 #define AVX2_LIMBS 16
 #define AVX2_COEFFICIENT_LIMBS 4
 #define AVX2_CHUNK_BITS 109
 #define AVX2_LEAVES 9 /* Karatsuba's products */
 #define AVX2_DIGITS 5 /* quotient digits in a reduction */
-#define AVX2_ZERO_LIMBS 1 /* at the low end of the bases */
-#define AVX2_BASE_LIMBS 3
+#define AVX2_ZERO_LIMBS 2 /* at the low end of the bases */
+#define AVX2_BASE_LIMBS 2
 #define AVX2_SUMS 33 /* values that avx2_collect works on */
 static const RT_UNUSED int avx2_halves[9][2] = { /* leaves that sum to a leaf */
   {0, 0}, {0, 0}, {0, 0}, {0, 0}, {0, 1}, {2, 3}, {0, 2}, {1, 3}, {6, 7}};
@@ -2495,27 +2642,35 @@ static const RT_UNUSED int avx2_collected[4] = { /* where avx2_collect leaves it
 #define AVX2_BLOCKS 4
 #define AVX2_LEAF_LIMBS 4
 #define AVX2_HALVINGS 0
+#define AVX2_PAIRS_LEAVES 0
 #define AVX2_UNROLLED 0 /* each step is one run of code, with no loop */
-static const RT_UNUSED _Alignas(32) int64_t avx2_masks[4][4] = { /* a digit, half of one, -1 / p, and p's low limbs */
-  RT_4_TIMES(0xfffffff), RT_4_TIMES(0x8000000), RT_4_TIMES(1), RT_4_TIMES(-1)};
+#define AVX2_FUSES 0 /* the busiest kernels have their steps inlined */
+static const RT_UNUSED _Alignas(32) int64_t avx2_masks[6][4] = {
+  RT_4_TIMES(0x7ffffff), RT_4_TIMES(0x4000000), RT_4_TIMES(-67108864), RT_4_TIMES(-9007199187632128), RT_4_TIMES(1),
+  RT_4_TIMES(-1)};
+static const RT_UNUSED _Alignas(32) int64_t avx2_whole_bases[16][4] = {
+  RT_4_TIMES(0), RT_4_TIMES(0), RT_4_TIMES(0x3103289), RT_4_TIMES(0x767f9de), RT_4_TIMES(0), RT_4_TIMES(0),
+  RT_4_TIMES(0x3103289), RT_4_TIMES(0x767f9de), RT_4_TIMES(0), RT_4_TIMES(0), RT_4_TIMES(0x3103289),
+  RT_4_TIMES(0x767f9de), RT_4_TIMES(0), RT_4_TIMES(0), RT_4_TIMES(0x130979b), RT_4_TIMES(0x1637ed9b)};
+static const RT_UNUSED _Alignas(32) int64_t avx2_reciprocals[4][4] = { /* of their top limbs, times 2^48 */
+  RT_4_TIMES(0x2290da), RT_4_TIMES(0x2290da), RT_4_TIMES(0x2290da), RT_4_TIMES(0xb859e)};
 #define AVX2_CUTS_CARRIES 0
-static const RT_UNUSED _Alignas(32) int64_t avx2_base[12][4] = {
-  RT_4_TIMES(0x4000000), RT_4_TIMES(-54260574), RT_4_TIMES(0xecff3c), RT_4_TIMES(0x4000000), RT_4_TIMES(-54260574),
-  RT_4_TIMES(0xecff3c), RT_4_TIMES(0x4000000), RT_4_TIMES(-54260574), RT_4_TIMES(0xecff3c), RT_4_TIMES(-67108864),
-  RT_4_TIMES(0x64c25e7), RT_4_TIMES(0x2c6fdb3)};
+static const RT_UNUSED _Alignas(32) int64_t avx2_base[8][4] = {
+  RT_4_TIMES(0x3103289), RT_4_TIMES(0x767f9de), RT_4_TIMES(0x3103289), RT_4_TIMES(0x767f9de), RT_4_TIMES(0x3103289),
+  RT_4_TIMES(0x767f9de), RT_4_TIMES(0x130979b), RT_4_TIMES(0x1637ed9b)};
 static const RT_UNUSED _Alignas(32) uint64_t avx2_offset[36][4] = {
-  RT_4_TIMES(0x8000000000000000), RT_4_TIMES(0x7ffffff800000000), RT_4_TIMES(0x7ffffff800000000),
-  RT_4_TIMES(0x7ffffff800000000), RT_4_TIMES(0x7ffffff808000000), RT_4_TIMES(0x7ffffff808000000),
-  RT_4_TIMES(0x7ffffff806000000), RT_4_TIMES(0x7ffffff8099df9af), RT_4_TIMES(0xfffffff7ff898062),
-  RT_4_TIMES(0x8000000000000000), RT_4_TIMES(0x7ffffff800000000), RT_4_TIMES(0x7ffffff800000000),
-  RT_4_TIMES(0x7ffffff800000000), RT_4_TIMES(0x7ffffff808000000), RT_4_TIMES(0x7ffffff808000000),
-  RT_4_TIMES(0x7ffffff806000000), RT_4_TIMES(0x7ffffff8099df9af), RT_4_TIMES(0xfffffff7ff898062),
-  RT_4_TIMES(0x8000000000000000), RT_4_TIMES(0x7ffffff800000000), RT_4_TIMES(0x7ffffff800000000),
-  RT_4_TIMES(0x7ffffff800000000), RT_4_TIMES(0x7ffffff808000000), RT_4_TIMES(0x7ffffff808000000),
-  RT_4_TIMES(0x7ffffff806000000), RT_4_TIMES(0x7ffffff8099df9af), RT_4_TIMES(0xfffffff7ff898062),
-  RT_4_TIMES(0x8000000000000000), RT_4_TIMES(0x7ffffff800000000), RT_4_TIMES(0x7ffffff800000000),
-  RT_4_TIMES(0x7ffffff800000000), RT_4_TIMES(0x7ffffff808000000), RT_4_TIMES(0x7ffffff808000000),
-  RT_4_TIMES(0x7ffffff802000000), RT_4_TIMES(0x7ffffff80cd9ed0d), RT_4_TIMES(0xfffffff7fe9c8126)};
+  RT_4_TIMES(0x8000000000000000), RT_4_TIMES(0x7ffffff000000000), RT_4_TIMES(0x7ffffff000000000),
+  RT_4_TIMES(0x7ffffff000000000), RT_4_TIMES(0x7ffffff004000000), RT_4_TIMES(0x7ffffff004000000),
+  RT_4_TIMES(0x7ffffff008000000), RT_4_TIMES(0x7ffffff00277e6bb), RT_4_TIMES(0xffffffeffc4c0311),
+  RT_4_TIMES(0x8000000000000000), RT_4_TIMES(0x7ffffff000000000), RT_4_TIMES(0x7ffffff000000000),
+  RT_4_TIMES(0x7ffffff000000000), RT_4_TIMES(0x7ffffff004000000), RT_4_TIMES(0x7ffffff004000000),
+  RT_4_TIMES(0x7ffffff008000000), RT_4_TIMES(0x7ffffff00277e6bb), RT_4_TIMES(0xffffffeffc4c0311),
+  RT_4_TIMES(0x8000000000000000), RT_4_TIMES(0x7ffffff000000000), RT_4_TIMES(0x7ffffff000000000),
+  RT_4_TIMES(0x7ffffff000000000), RT_4_TIMES(0x7ffffff004000000), RT_4_TIMES(0x7ffffff004000000),
+  RT_4_TIMES(0x7ffffff008000000), RT_4_TIMES(0x7ffffff00277e6bb), RT_4_TIMES(0xffffffeffc4c0311),
+  RT_4_TIMES(0x8000000000000000), RT_4_TIMES(0x7ffffff000000000), RT_4_TIMES(0x7ffffff000000000),
+  RT_4_TIMES(0x7ffffff000000000), RT_4_TIMES(0x7ffffff004000000), RT_4_TIMES(0x7ffffff004000000),
+  RT_4_TIMES(0x7ffffff008000000), RT_4_TIMES(0x7ffffff00767b432), RT_4_TIMES(0xffffffeff4e40932)};
 
 /* The 256-bit operations of the AVX2 backend. The four lanes are a row's two slots, each (re, im) or in two ways,
  * or else four instances. A row's limb fits the signed low half of its lane, which is all that vpmuldq reads.
@@ -2545,7 +2700,10 @@ typedef __m256i avx2_vec;
 #define avx2_pick(x, i, y, j)                                                                     \
   (i == j ? i ? _mm256_unpackhi_epi64(x, y) : _mm256_unpacklo_epi64(x, y)                       \
           : i ? _mm256_alignr_epi8(y, x, 8) : _mm256_blend_epi32(x, y, 0xcc))
-#define avx2_signs(x, first, second) avx2_times(x, avx2_lanes(first, second, first, second))
+#define avx2_signs(x, first, second) avx2_signs_wide(x, first, second, first, second)
+/* The same for the four slots of both ways: 0 to 3 are those of x, and 4 to 7 of y. */
+#define avx2_pick_wide(x, y, ...) RT_PERMUTE(avx2_vec, x, y, __VA_ARGS__)
+#define avx2_signs_wide(x, a, b, c, d) avx2_times(x, avx2_lanes(a, b, c, d))
 #endif
 
 /* Way 0 of x and way 1 of y; one way of x in both. */
@@ -2561,6 +2719,12 @@ AVX2_INLINE avx2_vec avx2_lane_order(rt_word sources) {
 
 /* The high half of each lane, as a limb. */
 #define avx2_upper(x) _mm256_castps_si256(_mm256_movehdup_ps(_mm256_castsi256_ps(x)))
+
+/* In each slot, two 32-bit words of x and two of y, in the `order` of vshufps. */
+#define avx2_words(x, y, order) _mm256_castps_si256(_mm256_shuffle_ps(_mm256_castsi256_ps(x), _mm256_castsi256_ps(y), order))
+
+/* Loads the first lane of each slot into both, which takes no more than a load. */
+#define avx2_first_lanes(address) _mm256_castpd_si256(_mm256_movedup_pd(_mm256_loadu_pd((const double *)(const void *)(address))))
 
 /* From a bit for each lane. */
 AVX2_INLINE avx2_vec avx2_lane_mask(rt_word lanes) {
@@ -2634,6 +2798,11 @@ AVX2_INLINE void avx2_collect(avx2_vec *v, int leaf) {
 
 #define AVX2_EACH_LIMB(j) AVX2_LEAF_LOOP for (int j = 0; j < AVX2_PIECES * AVX2_LIMBS; j++)
 
+/* The entries of avx2_masks. Only strips have the last three. */
+enum {
+  AVX2_DIGIT, AVX2_HALF, AVX2_LESS_HALF, AVX2_HALF_LESS_HALF_CARRY, AVX2_NEGATED_INVERSE, AVX2_P_0, AVX2_P_1, AVX2_LIFT, AVX2_CENTRING_LIFT
+};
+
 /* What a step works on: a whole row, or in a batch one slot. */
 typedef struct { avx2_vec limb[AVX2_PIECES * AVX2_LIMBS]; } avx2_slot;
 #if AVX2_BATCHED
@@ -2645,26 +2814,28 @@ typedef struct { avx2_vec leaf[AVX2_LEAVES][AVX2_LEAF_LIMBS]; } avx2_factor;
 
 /* In a batch every form is re, and above it im. */
 enum avx2_form {
-  AVX2_LEFT,  /* (re, re), and above them (-im, im) */
-  AVX2_RIGHT, /* (re, im), and above them (im, re) */
+  AVX2_LEFT,  /* (re, re), and above them (-im, im); for paired leaves just (re, im) */
+  AVX2_RIGHT, /* (re, im), and above them (im, re); for paired leaves (re - im, re + im), and im above the second */
   AVX2_SQUARE /* (re + im, 2 re), and above them (re - im, im) */
 };
 
+/* The 32-bit words of each slot in the `order` of vpshufd, times these signs. */
+#define AVX2_SIGNED(x, order, ...) _mm256_sign_epi32(_mm256_shuffle_epi32(x, order), _mm256_setr_epi32(__VA_ARGS__, __VA_ARGS__))
+
 AVX2_INLINE avx2_vec avx2_lay(const avx2_vec *pieces, enum avx2_form form) {
-  const avx2_vec x = pieces[0], flip_second = _mm256_setr_epi32(1, -1, 1, 1, 1, -1, 1, 1);
-  const avx2_vec square_signs = _mm256_setr_epi32(1, -1, 1, 0, 1, -1, 1, 0);
+  const avx2_vec x = pieces[0];
   if (RT_PARTS == 1) return x;
   if (AVX2_BATCHED) return _mm256_blend_epi32(x, _mm256_shuffle_epi32(pieces[AVX2_PIECES - 1], 0xa0), 0xaa);
-  if (form == AVX2_LEFT) return _mm256_sign_epi32(_mm256_shuffle_epi32(x, 0x88), flip_second);
-  if (form == AVX2_RIGHT) return _mm256_shuffle_epi32(x, 0x28);
-  return _mm256_add_epi32(_mm256_shuffle_epi32(x, 0x80), _mm256_sign_epi32(_mm256_shuffle_epi32(x, 0x0a), square_signs));
+  if (form == AVX2_LEFT) return AVX2_PAIRS_LEAVES ? x : AVX2_SIGNED(x, 0x88, 1, -1, 1, 1);
+  if (form == AVX2_RIGHT && !AVX2_PAIRS_LEAVES) return _mm256_shuffle_epi32(x, 0x28);
+  return _mm256_add_epi32(_mm256_shuffle_epi32(x, 0x80), form == AVX2_RIGHT ? AVX2_SIGNED(x, 0xaa, -1, 0, 1, 0) : AVX2_SIGNED(x, 0x0a, 1, -1, 1, 0));
 }
 
 /* Stores limb `at` of each leaf, given those of the blocks. */
 AVX2_INLINE void avx2_spread(avx2_factor *f, int at, avx2_vec *x, int from) {
   RT_UNROLL for (int l = 0; l < AVX2_LEAVES; l++) {
     if (l >= AVX2_BLOCKS) x[l] = _mm256_add_epi32(x[avx2_halves[l][0]], x[avx2_halves[l][1]]);
-    if (RT_PARTS == 1) AVX2_PIN(x[l]); /* or gcc copies with slow string instructions */
+    if (RT_PARTS == 1 || AVX2_PAIRS_LEAVES) AVX2_PIN(x[l]); /* or gcc copies with slow string instructions */
     if (l >= from) f->leaf[l][at] = x[l];
   }
 }
@@ -2690,38 +2861,58 @@ AVX2_INLINE void avx2_put_limbs(avx2_factor *f, int at, avx2_vec *x) {
   }
 }
 
-/* Centres a limb, unless it is a coefficient's top one, and adds what the limb below it carried.
- * Only the low half of the result is right. */
-AVX2_INLINE avx2_vec avx2_carry(avx2_vec x, avx2_vec *carry, int top) {
-  const avx2_vec below = *carry;
-  if (top) return avx2_add(x, below);
-  *carry = _mm256_srli_epi64(avx2_add(x, avx2_constants(avx2_masks)[1]), AVX2_RADIX);
-  return avx2_add(avx2_sub(x, _mm256_slli_epi32(*carry, AVX2_RADIX)), below);
+/* The multiple of coefficient i's base that is nearest to it, as far as its top limb tells. */
+AVX2_INLINE avx2_vec avx2_nearest_multiple(avx2_vec top, int i) {
+  const avx2_vec scaled = avx2_times(top, avx2_constants(avx2_reciprocals)[i]);
+  return avx2_sub(_mm256_srli_epi64(avx2_add(scaled, avx2_splat(INT64_C(1) << 62 | INT64_C(1) << 47)), 48), avx2_splat(1 << 14));
 }
 
-/* Makes f the factor whose limb j is the expression `limb_j`, carried first if `carried`. Zeros fill the last block. */
-#define AVX2_FACTOR(f, form, carried, limb_j)                                                       \
-  do {                                                                                            \
-    avx2_vec runs_[AVX2_LEAVES], carries_[AVX2_RUNS * AVX2_PIECES], x_[AVX2_PIECES];                        \
-    RT_UNROLL for (int k_ = 0; k_ < AVX2_RUNS * AVX2_PIECES; k_++) {                                  \
-      const int j = k_ % AVX2_PIECES * AVX2_LIMBS + k_ / AVX2_PIECES * AVX2_RUN_LIMBS - 1;                \
-      carries_[k_] = _mm256_setzero_si256();                                                      \
-      if (carried && AVX2_COEFFICIENTS == 1 && k_ >= AVX2_PIECES) avx2_carry(limb_j, &carries_[k_], 0); \
-    }                                                                                             \
-    AVX2_LEAF_LOOP for (int at_ = 0; at_ < AVX2_RUN_LIMBS; at_++) {                                   \
-      RT_UNROLL for (int k_ = 0; k_ < AVX2_RUNS * AVX2_PIECES; k_++) {                                \
-        const int run_ = k_ / AVX2_PIECES, piece_ = k_ % AVX2_PIECES, last_ = run_ == AVX2_RUNS - 1;    \
-        const int j = piece_ * AVX2_LIMBS + run_ * AVX2_RUN_LIMBS + at_;                              \
-        const int limbs_ = last_ ? AVX2_LIMBS - run_ * AVX2_RUN_LIMBS : AVX2_RUN_LIMBS;                 \
-        const int top_ = (last_ || AVX2_COEFFICIENTS > 1) && at_ == limbs_ - 1;                     \
-        x_[piece_] = _mm256_setzero_si256();                                                      \
-        if (at_ < limbs_) x_[piece_] = carried ? avx2_carry(limb_j, &carries_[k_], top_) : limb_j;  \
-        if (piece_ == AVX2_PIECES - 1) runs_[run_] = avx2_lay(x_, form);                              \
-      }                                                                                           \
-      avx2_put_limbs(&f, at_, runs_);                                                               \
-    }                                                                                             \
-    if (AVX2_RUNS < AVX2_BLOCKS) avx2_spread_blocks(&f);                                                \
+/* Limb `at` of coefficient i, once those multiples have moved to the coefficient above, and from the last to the first. */
+AVX2_INLINE avx2_vec avx2_trimmed(avx2_vec x, int i, int at, const avx2_vec *multiples) {
+  if (!at) x = avx2_add(x, multiples[(i + AVX2_COEFFICIENTS - 1) % AVX2_COEFFICIENTS]);
+  return avx2_sub(x, avx2_times(multiples[i], avx2_constants(avx2_whole_bases)[i * AVX2_M + at]));
+}
+
+/* Centres a limb, unless it is a coefficient's top one, and adds what the limb below it carried.
+ * A carry is kept less half a digit, which does the centring. Only the low half of the result is right. */
+AVX2_INLINE avx2_vec avx2_carry(avx2_vec x, avx2_vec *carry, int top) {
+  const avx2_vec *masks = avx2_constants(avx2_masks), below = *carry;
+  if (top) return avx2_add(avx2_add(x, masks[AVX2_HALF]), below);
+  x = avx2_add(x, masks[AVX2_HALF_LESS_HALF_CARRY]);
+  *carry = _mm256_srli_epi64(x, AVX2_RADIX);
+  return avx2_add(x & masks[AVX2_DIGIT], below);
+}
+
+/* Makes f the factor whose limb j is the expression `limb_j`. Zeros fill the last block.
+ * The limbs are carried first if `carried` is 1, and trimmed before that if it is 2. */
+#define AVX2_FACTOR(f, form, carried, limb_j)                                                                             \
+  do {                                                                                                                  \
+    avx2_vec runs_[AVX2_LEAVES], carries_[AVX2_RUNS * AVX2_PIECES], x_[AVX2_PIECES], multiples_[AVX2_PIECES][AVX2_COEFFICIENTS];      \
+    RT_UNROLL for (int k_ = 0; k_ < (carried > 1) * AVX2_PIECES * AVX2_COEFFICIENTS; k_++) {                                \
+      const int j = k_ * AVX2_M + AVX2_M - 1, i_ = k_ % AVX2_COEFFICIENTS;                                                    \
+      multiples_[k_ / AVX2_COEFFICIENTS][i_] = avx2_nearest_multiple(limb_j, i_);                                           \
+    }                                                                                                                   \
+    RT_UNROLL for (int k_ = 0; k_ < AVX2_RUNS * AVX2_PIECES; k_++) {                                                        \
+      const int run_ = k_ / AVX2_PIECES, piece_ = k_ % AVX2_PIECES, j = piece_ * AVX2_LIMBS + run_ * AVX2_RUN_LIMBS - 1;        \
+      carries_[k_] = avx2_constants(avx2_masks)[AVX2_LESS_HALF];                                                              \
+      if (carried && AVX2_COEFFICIENTS == 1 && run_) avx2_carry(AVX2_TRIM(carried, limb_j, -1), &carries_[k_], 0);            \
+    }                                                                                                                   \
+    AVX2_LEAF_LOOP for (int at_ = 0; at_ < AVX2_RUN_LIMBS; at_++) {                                                         \
+      RT_UNROLL for (int k_ = 0; k_ < AVX2_RUNS * AVX2_PIECES; k_++) {                                                      \
+        const int run_ = k_ / AVX2_PIECES, piece_ = k_ % AVX2_PIECES, last_ = run_ == AVX2_RUNS - 1;                          \
+        const int j = piece_ * AVX2_LIMBS + run_ * AVX2_RUN_LIMBS + at_;                                                    \
+        const int limbs_ = last_ ? AVX2_LIMBS - run_ * AVX2_RUN_LIMBS : AVX2_RUN_LIMBS;                                       \
+        const int top_ = (last_ || AVX2_COEFFICIENTS > 1) && at_ == limbs_ - 1;                                           \
+        x_[piece_] = _mm256_setzero_si256();                                                                            \
+        if (at_ < limbs_) x_[piece_] = carried ? avx2_carry(AVX2_TRIM(carried, limb_j, at_), &carries_[k_], top_) : limb_j; \
+        if (piece_ == AVX2_PIECES - 1) runs_[run_] = avx2_lay(x_, form);                                                    \
+      }                                                                                                                 \
+      avx2_put_limbs(&f, at_, runs_);                                                                                     \
+    }                                                                                                                   \
+    if (AVX2_RUNS < AVX2_BLOCKS) avx2_spread_blocks(&f);                                                                      \
   } while (0)
+#define AVX2_TRIM(carried, x, at) \
+  (carried < 2 ? x : avx2_trimmed(x, AVX2_COEFFICIENTS > 1 ? run_ : 0, (AVX2_COEFFICIENTS == 1) * run_ * AVX2_RUN_LIMBS + at, multiples_[piece_]))
 
 /* The products of Karatsuba's leaves. Sums wrap in 64 bits, so only the true columns must fit.
  * A leaf is a run of code for AVX2_SHORT_LIMBS limbs, or is halved AVX2_HALVINGS times to get there. */
@@ -2729,22 +2920,35 @@ AVX2_INLINE avx2_vec avx2_carry(avx2_vec x, avx2_vec *carry, int top) {
 #define AVX2_LEAF_COLUMNS (2 * AVX2_LEAF_LIMBS)
 #define AVX2_POSITIONAL_LEAVES (AVX2_COEFFICIENTS == 1 && AVX2_LEAVES > 1)
 
-/* Column j of piece k is at AVX2_PIECES * j + k. */
-typedef struct { avx2_vec leaf[AVX2_LEAVES][AVX2_PIECES * AVX2_LEAF_COLUMNS]; } avx2_leaves;
+/* A reduction's columns for each coefficient. Those past a product's own are zero. */
+#define AVX2_COLUMNS (AVX2_DIGITS + AVX2_M)
+#define AVX2_PRODUCT_COLUMNS (2 * AVX2_M - 1)
 
-/* What a pass takes from the two halves of each lane. */
-enum avx2_halves_as { AVX2_LOWER, AVX2_UPPER, AVX2_PLUS, AVX2_MINUS, AVX2_TWICE_LOWER };
+/* Column j of piece k is at AVX2_PIECES * j + k. */
+typedef union {
+  avx2_vec leaf[AVX2_LEAVES][AVX2_PIECES * AVX2_LEAF_COLUMNS];
+  avx2_vec column[AVX2_COLUMNS + 6][AVX2_PIECES]; /* of one coefficient, once recombined; the last tiles may reach past the top */
+} avx2_leaves;
+
+/* What a pass takes from the two halves of each lane. The last two give a lane to this leaf and one to the next. */
+enum avx2_halves_as { AVX2_LOWER, AVX2_UPPER, AVX2_PLUS, AVX2_MINUS, AVX2_TWICE_LOWER, AVX2_RE_MINUS_IM_OF_PAIR, AVX2_IM_OF_PAIR };
 
 AVX2_INLINE avx2_vec avx2_halves_as(enum avx2_halves_as how, const avx2_vec *x) {
   if (how == AVX2_LOWER) return *x;
   if (how == AVX2_TWICE_LOWER) return avx2_add(*x, *x);
+  if (how == AVX2_IM_OF_PAIR) return avx2_words(*x, x[AVX2_SHORT_LIMBS], 0xff);
+  if (how == AVX2_RE_MINUS_IM_OF_PAIR) {
+    const avx2_vec parts = avx2_words(*x, x[AVX2_SHORT_LIMBS], 0x88);
+    return avx2_sub(parts, avx2_upper(parts));
+  }
   const avx2_vec upper = avx2_upper(*x);
   return how == AVX2_UPPER ? upper : how == AVX2_PLUS ? avx2_add(*x, upper) : avx2_sub(*x, upper);
 }
 
-/* t = start + a * b, or minus for a `sign` of -1, or a * b alone for 0. Column by column. */
+/* t = start + a * b, or minus for a `sign` of -1, or a * b alone for 0. Column by column.
+ * In a paired leaf's own pass, both lanes of a slot also get the first lane of the `shared` columns. */
 AVX2_INLINE void avx2_pass(avx2_vec *t, const avx2_vec *start, int sign, enum avx2_halves_as a_as, const avx2_vec *a,
-                       enum avx2_halves_as b_as, const avx2_vec *b) {
+                       enum avx2_halves_as b_as, const avx2_vec *b, const char *shared) {
   avx2_vec x[AVX2_SHORT_LIMBS], y[AVX2_SHORT_LIMBS];
   RT_UNROLL for (int j = 0; j < 2 * AVX2_SHORT_LIMBS - 1; j++) {
     if (j < AVX2_SHORT_LIMBS) {
@@ -2755,6 +2959,7 @@ AVX2_INLINE void avx2_pass(avx2_vec *t, const avx2_vec *start, int sign, enum av
     const int first = j < AVX2_SHORT_LIMBS ? 0 : j - AVX2_SHORT_LIMBS + 1;
     avx2_vec sum = avx2_times(x[first], y[j - first]);
     if (sign > 0) sum = avx2_add(sum, start[AVX2_PIECES * j]);
+    if (AVX2_PAIRS_LEAVES && b_as == AVX2_LOWER) sum = avx2_add(sum, avx2_first_lanes(shared + j * sizeof sum));
     AVX2_PIN(sum);
     RT_UNROLL for (int i = 1; i < AVX2_SHORT_LIMBS; i++)
       if (i > first && i <= j) AVX2_MAC(sum, x[i], y[j - i]);
@@ -2781,49 +2986,66 @@ AVX2_INLINE void avx2_square_pass(avx2_vec *t, const avx2_vec *a) {
 }
 
 /* t = a * b, or a^2. If it `adds`, which needs one piece, t += a * b. */
-AVX2_INLINE void avx2_short_leaf(avx2_vec *t, const avx2_vec *a, const avx2_vec *b, int square, int adds) {
+AVX2_INLINE void avx2_short_leaf(avx2_vec *t, const avx2_vec *a, const avx2_vec *b, int square, int adds, const char *shared) {
   avx2_vec in_registers[AVX2_PIECES * 2 * AVX2_SHORT_LIMBS];
   avx2_vec *first = AVX2_SHORT_LIMBS <= (AVX2_BATCHED ? 3 : 5) ? in_registers : t + AVX2_PIECES - 1;
   if (RT_PARTS == 1) {
     if (square) avx2_square_pass(t, a);
-    else avx2_pass(t, t, adds, AVX2_LOWER, a, AVX2_LOWER, b);
+    else avx2_pass(t, t, adds, AVX2_LOWER, a, AVX2_LOWER, b, NULL);
   } else if (!AVX2_BATCHED && square) {
-    avx2_pass(t, t, 0, AVX2_LOWER, a, AVX2_UPPER, a);
+    avx2_pass(t, t, 0, AVX2_LOWER, a, AVX2_UPPER, a, NULL);
+  } else if (AVX2_PAIRS_LEAVES) {
+    avx2_pass(t, t, adds, AVX2_LOWER, a, AVX2_LOWER, b, shared);
   } else if (!AVX2_BATCHED) {
-    avx2_pass(first, t, adds, AVX2_LOWER, a, AVX2_LOWER, b);
+    avx2_pass(first, t, adds, AVX2_LOWER, a, AVX2_LOWER, b, NULL);
     RT_FENCE(); /* the upper halves are free when they are loaded afresh */
-    avx2_pass(t, first, 1, AVX2_UPPER, a, AVX2_UPPER, b);
+    avx2_pass(t, first, 1, AVX2_UPPER, a, AVX2_UPPER, b, NULL);
   } else if (square) {
-    avx2_pass(t, t, 0, AVX2_PLUS, a, AVX2_MINUS, a);
+    avx2_pass(t, t, 0, AVX2_PLUS, a, AVX2_MINUS, a, NULL);
     RT_FENCE();
-    avx2_pass(t + 1, t, 0, AVX2_TWICE_LOWER, a, AVX2_UPPER, a);
+    avx2_pass(t + 1, t, 0, AVX2_TWICE_LOWER, a, AVX2_UPPER, a, NULL);
   } else { /* (a + bi)(c + di) = (a + b) c (1 + i) - b (c + d) - a (c - d) i */
-    avx2_pass(first, t, 0, AVX2_PLUS, a, AVX2_LOWER, b);
+    avx2_pass(first, t, 0, AVX2_PLUS, a, AVX2_LOWER, b, NULL);
     RT_FENCE();
-    avx2_pass(t, first, -1, AVX2_UPPER, a, AVX2_PLUS, b);
+    avx2_pass(t, first, -1, AVX2_UPPER, a, AVX2_PLUS, b, NULL);
     RT_FENCE();
-    avx2_pass(t + 1, first, -1, AVX2_LOWER, a, AVX2_MINUS, b);
+    avx2_pass(t + 1, first, -1, AVX2_LOWER, a, AVX2_MINUS, b, NULL);
   }
   if (AVX2_COEFFICIENTS == 1 && !adds)
     for (int k = 1; k <= AVX2_PIECES; k++) t[AVX2_PIECES * 2 * AVX2_SHORT_LIMBS - k] = _mm256_setzero_si256();
 }
 
-#if AVX2_HALVINGS
-/* t = a * b. A square ignores b. */
-typedef void avx2_multiplier(avx2_vec *t, const avx2_vec *a, const avx2_vec *b);
+/* Likewise for `count` leaves in a row. Paired leaves take three passes for two, since
+ * (a + bi)(c + di) = a (c - d) + b (c + d) i + (a - b) d (1 + i), and the last product needs only one lane.
+ * Of an odd count the first has no partner, but it reads the next leaf all the same. */
+AVX2_INLINE void avx2_short_leaves(avx2_vec *t, const avx2_vec *a, const avx2_vec *b, int count, int square, int adds) {
+  avx2_vec shared[2 * AVX2_SHORT_LIMBS];
+  AVX2_LEAF_LOOP for (int l = 0; l < count; l++) {
+    const int second = l && (count - l) % 2, at = l * AVX2_SHORT_LIMBS;
+    if (AVX2_PAIRS_LEAVES && !square) {
+      if (!second) avx2_pass(shared, NULL, 0, AVX2_RE_MINUS_IM_OF_PAIR, a + at, AVX2_IM_OF_PAIR, b + at, NULL);
+      RT_FENCE();
+    }
+    avx2_short_leaf(t + 2 * AVX2_PIECES * at, a + at, b + at, square, adds, (const char *)shared + 8 * second);
+  }
+}
 
-AVX2_FUNCTION void avx2_long_product_0(avx2_vec *t, const avx2_vec *a, const avx2_vec *b) { avx2_short_leaf(t, a, b, 0, 0); }
-AVX2_FUNCTION void avx2_long_square_0(avx2_vec *t, const avx2_vec *a, const avx2_vec *b) { avx2_short_leaf(t, a, b, 1, 0); }
+#if AVX2_HALVINGS
+/* t = a * b, for `count` products in a row. A square ignores b. */
+typedef void avx2_multiplier(avx2_vec *t, const avx2_vec *a, const avx2_vec *b, int count);
+
+AVX2_FUNCTION void avx2_long_product_0(avx2_vec *t, const avx2_vec *a, const avx2_vec *b, int count) { avx2_short_leaves(t, a, b, count, 0, 0); }
+AVX2_FUNCTION void avx2_long_square_0(avx2_vec *t, const avx2_vec *a, const avx2_vec *b, int count) { avx2_short_leaves(t, a, b, count, 1, 0); }
 
 /* From three products of h limbs. Going depth first keeps the frames small. */
 AVX2_INLINE void avx2_by_halves(avx2_vec *t, const avx2_vec *a, const avx2_vec *b, int h, avx2_multiplier *half, int square, avx2_vec *middle) {
   const int n = AVX2_PIECES * h;
-  avx2_vec *x = t + 2 * n, *y = t + 3 * n; /* the high product comes last */
+  avx2_vec *x = t, *y = t + h; /* the middle product comes first */
   _Pragma("GCC unroll 4") for (int j = 0; j < h; j++) {
     x[j] = _mm256_sub_epi32(a[j], a[h + j]);
     if (!square) y[j] = _mm256_sub_epi32(b[j], b[h + j]);
   }
-  half(t, a, b), half(middle, x, square ? x : y), half(t + 2 * n, a + h, b + h);
+  half(middle, x, square ? x : y, 1), half(t, a, b, 2);
   _Pragma("GCC unroll 2") for (int j = 0; j < n; j++) {
     const avx2_vec both = avx2_add(t[n + j], t[2 * n + j]);
     t[n + j] = avx2_add(both, avx2_sub(t[j], middle[j]));
@@ -2831,29 +3053,36 @@ AVX2_INLINE void avx2_by_halves(avx2_vec *t, const avx2_vec *a, const avx2_vec *
   }
 }
 
-#define AVX2_DOUBLE_LENGTH(name, square, level, below)                             \
-  AVX2_FUNCTION void name##level(avx2_vec *t, const avx2_vec *a, const avx2_vec *b) {    \
-    avx2_vec middle[AVX2_PIECES * AVX2_SHORT_LIMBS << level];                          \
-    avx2_by_halves(t, a, b, AVX2_SHORT_LIMBS << below, name##below, square, middle); \
+#define AVX2_DOUBLE_LENGTH(name, square, level, below)                                         \
+  AVX2_FUNCTION void name##level(avx2_vec *t, const avx2_vec *a, const avx2_vec *b, int count) {     \
+    avx2_vec middle[AVX2_PIECES * AVX2_SHORT_LIMBS << level];                                      \
+    const int h = AVX2_SHORT_LIMBS << below;                                                   \
+    RT_ROLL for (int at = 0; at < 2 * h * count; at += 2 * h)                                \
+      avx2_by_halves(t + 2 * AVX2_PIECES * at, a + at, b + at, h, name##below, square, middle);  \
   }
 #define AVX2_LEVEL(level, below) AVX2_DOUBLE_LENGTH(avx2_long_product_, 0, level, below) AVX2_DOUBLE_LENGTH(avx2_long_square_, 1, level, below)
 AVX2_LEVEL(1, 0) AVX2_LEVEL(2, 1) AVX2_LEVEL(3, 2) AVX2_LEVEL(4, 3) AVX2_LEVEL(5, 4)
 #endif
 
-/* Like avx2_short_leaf, for a whole leaf. */
-AVX2_INLINE void avx2_whole_leaf(avx2_vec *t, const avx2_vec *a, const avx2_vec *b, int square, int adds) {
-  avx2_vec term[AVX2_PIECES * AVX2_LEAF_COLUMNS];
-  const int apart = adds && (AVX2_HALVINGS || AVX2_PIECES > 1);
+AVX2_INLINE void avx2_whole_leaves(avx2_vec *t, const avx2_vec *a, const avx2_vec *b, int count, int square, int adds) {
 #if AVX2_HALVINGS
-  (square ? RT_WIDEST(avx2_long_square_, AVX2_HALVINGS) : RT_WIDEST(avx2_long_product_, AVX2_HALVINGS))(apart ? term : t, a, b);
+  (void)adds, (square ? RT_WIDEST(avx2_long_square_, AVX2_HALVINGS) : RT_WIDEST(avx2_long_product_, AVX2_HALVINGS))(t, a, b, count);
 #else
-  avx2_short_leaf(apart ? term : t, a, b, square, adds && !apart);
+  avx2_short_leaves(t, a, b, count, square, adds);
 #endif
-  if (apart) for (int j = 0; j < AVX2_PIECES * (AVX2_LEAF_COLUMNS - 1); j++) t[j] = avx2_add(t[j], term[j]);
 }
 
+/* t = a * b, or a^2. If it `adds`, t += a * b. */
 AVX2_INLINE void avx2_all_leaves(avx2_leaves *t, const avx2_factor *a, const avx2_factor *b, int square, int adds) {
-  AVX2_LEAF_LOOP for (int l = 0; l < AVX2_LEAVES; l++) avx2_whole_leaf(t->leaf[l], a->leaf[l], b->leaf[l], square, adds);
+  if (!adds || (!AVX2_HALVINGS && AVX2_PIECES == 1)) {
+    avx2_whole_leaves((avx2_vec *)(void *)t, (const avx2_vec *)(const void *)a, (const avx2_vec *)(const void *)b, AVX2_LEAVES, square, adds);
+    return;
+  }
+  AVX2_LEAF_LOOP for (int l = 0; l < AVX2_LEAVES; l++) {
+    avx2_vec term[AVX2_PIECES * AVX2_LEAF_COLUMNS];
+    avx2_whole_leaves(term, a->leaf[l], b->leaf[l], 1, 0, 0);
+    for (int j = 0; j < AVX2_PIECES * (AVX2_LEAF_COLUMNS - 1); j++) t->leaf[l][j] = avx2_add(t->leaf[l][j], term[j]);
+  }
 }
 
 /* Column j of each coefficient of a product. With one coefficient, columns j + i * AVX2_LEAF_LIMBS for every i. */
@@ -2869,40 +3098,38 @@ AVX2_INLINE void avx2_collect_column(avx2_vec *columns, const avx2_leaves *t, in
   RT_UNROLL for (int i = 0; i < AVX2_COLLECTED; i++) columns[i] = v[avx2_collected[i]];
 }
 
-/* A reduction's columns for each coefficient. Those past a product's own are zero. */
-#define AVX2_COLUMNS (AVX2_DIGITS + AVX2_M)
-
-/* columns = start + the leaves' product. Either has AVX2_COLUMNS for each coefficient, and they may be the same.
- * With a `step` of 0, start[0] stands for all of its columns. */
-AVX2_INLINE void avx2_add_columns(avx2_vec *columns, const avx2_vec *start, int step, const avx2_leaves *t, int piece) {
-  AVX2_LEAF_LOOP for (int j = 0; j < (AVX2_POSITIONAL_LEAVES ? AVX2_LEAF_LIMBS : 2 * AVX2_M - 1); j++) {
+/* Turns the leaves of one coefficient into its columns. The lowest and the highest block are in place already. */
+AVX2_INLINE void avx2_recombine(avx2_leaves *t, int piece) {
+  AVX2_LEAF_LOOP for (int j = 0; j < AVX2_POSITIONAL_LEAVES * AVX2_LEAF_LIMBS; j++) {
     avx2_vec collected[AVX2_COLLECTED];
     avx2_collect_column(collected, t, piece, j);
-    RT_UNROLL for (int i = 0; i < AVX2_COLLECTED; i++) {
-      const int first = i * (AVX2_POSITIONAL_LEAVES ? AVX2_LEAF_LIMBS : AVX2_COLUMNS);
-      if (!AVX2_POSITIONAL_LEAVES || first + AVX2_LEAF_LIMBS <= AVX2_COLUMNS || first + j < AVX2_COLUMNS)
-        columns[first + j] = avx2_add(collected[i], start[step * (first + j)]);
-    }
+    RT_UNROLL for (int i = 1; i < AVX2_COLLECTED - 1; i++) t->leaf[i / 2][AVX2_PIECES * (i % 2 * AVX2_LEAF_LIMBS + j) + piece] = collected[i];
   }
-  for (int i = 0; i < AVX2_COEFFICIENTS; i++)
-    for (int j = AVX2_POSITIONAL_LEAVES ? AVX2_BLOCKS * AVX2_LEAF_COLUMNS : 2 * AVX2_M - 1; j < AVX2_COLUMNS; j++)
-      columns[i * AVX2_COLUMNS + j] = start[step * (i * AVX2_COLUMNS + j)];
+}
+
+/* sums = column j of each coefficient, after avx2_recombine, plus that of `start`. */
+AVX2_INLINE void avx2_product_column(avx2_vec *sums, const avx2_vec *start, const avx2_leaves *t, int piece, int j) {
+  avx2_vec collected[AVX2_COLLECTED];
+  if (AVX2_COEFFICIENTS == 1) collected[0] = t->column[j][piece];
+  else if (j < AVX2_PRODUCT_COLUMNS) avx2_collect_column(collected, t, piece, j);
+  RT_UNROLL for (int i = 0; i < AVX2_COEFFICIENTS; i++)
+    sums[i] = j < AVX2_PRODUCT_COLUMNS ? avx2_add(collected[i], start[i * AVX2_COLUMNS + j]) : start[i * AVX2_COLUMNS + j];
 }
 
 /* Takes the low digit out of a finished column, which becomes the carry.
  * AVX2 cannot shift 64 signed bits, so avx2_offset has made the column positive. */
 AVX2_INLINE avx2_vec avx2_take_digit(avx2_vec *column, const avx2_vec *masks) {
-  const avx2_vec digit = *column & masks[0];
+  const avx2_vec digit = *column & masks[AVX2_DIGIT];
   *column = _mm256_srli_epi64(*column, AVX2_RADIX);
   return digit;
 }
 
 /* Likewise, but takes the digit whose multiple of p's lowest limb clears the column's own. */
 AVX2_INLINE avx2_vec avx2_take_quotient(avx2_vec *column, const avx2_vec *masks, int centred) {
-  const avx2_vec scaled = avx2_times(*column, masks[2]);
-  avx2_vec digit = scaled & masks[0];
+  const avx2_vec scaled = avx2_times(*column, masks[AVX2_NEGATED_INVERSE]);
+  avx2_vec digit = scaled & masks[AVX2_DIGIT];
   if (centred) digit = _mm256_srai_epi32(_mm256_slli_epi32(scaled, 32 - AVX2_RADIX), 32 - AVX2_RADIX);
-  AVX2_MAC(*column, digit, masks[3]);
+  AVX2_MAC(*column, digit, masks[AVX2_P_0]);
   *column = _mm256_srli_epi64(*column, AVX2_RADIX);
   return digit;
 }
@@ -2918,66 +3145,81 @@ AVX2_INLINE avx2_vec avx2_take_quotient(avx2_vec *column, const avx2_vec *masks,
 #define AVX2_SPARE_REGISTERS (AVX2_COEFFICIENTS < 4 ? 8 - AVX2_COEFFICIENTS : 0)
 #define AVX2_HELD_LIMBS (AVX2_BASE_LIMBS < AVX2_SPARE_REGISTERS ? AVX2_BASE_LIMBS : AVX2_SPARE_REGISTERS)
 
+/* Several coefficients have too many digits for the registers, and keep only the latest there. */
+#define AVX2_STORES_DIGITS (AVX2_COEFFICIENTS > 1 && AVX2_BASE_LIMBS > 1)
+
+/* Where a column waits longer for the latest digit's product than for the carry, that product comes last. */
+#define AVX2_CARRIES_FIRST(j) (AVX2_ZERO_LIMBS == 1 && (j) && (j) <= AVX2_DIGITS)
+
 /* r = (offset + the leaves' product) / 2^(AVX2_RADIX * AVX2_DIGITS), in limbs that the offset centres. */
-AVX2_STAGE void avx2_reduce(avx2_vec *r, const avx2_leaves *t, int piece, const avx2_vec *offset) {
+AVX2_STAGE void avx2_reduce(avx2_vec *r, avx2_leaves *t, int piece, const avx2_vec *offset) {
   const avx2_vec *base = avx2_constants(avx2_base), *table = avx2_constants(avx2_masks);
-  avx2_vec overlapped[AVX2_COLUMNS], digits[AVX2_COEFFICIENTS * AVX2_DIGITS], carry[AVX2_COEFFICIENTS], late[AVX2_COEFFICIENTS];
-  avx2_vec *digit = digits, masks[4] = {table[0], table[1], table[2], table[3]}, held[AVX2_BASE_LIMBS];
-  if (AVX2_POSITIONAL_LEAVES) avx2_add_columns(overlapped, offset, 1, t, piece);
-  if (AVX2_BASE_LIMBS > 1) RT_OPAQUE("+r", digit);
-  AVX2_PIN(masks[0]);
+  avx2_vec digits[AVX2_COEFFICIENTS * AVX2_DIGITS], carry[AVX2_COEFFICIENTS], late[AVX2_COEFFICIENTS];
+  avx2_vec *digit = digits, masks[AVX2_P_1], held[AVX2_BASE_LIMBS], latest[AVX2_COEFFICIENTS];
+  avx2_recombine(t, piece);
+  if (AVX2_STORES_DIGITS) RT_OPAQUE("+r", digit);
+  RT_UNROLL for (int k = 0; k < AVX2_P_1; k++) masks[k] = table[k];
+  AVX2_PIN(masks[AVX2_DIGIT]);
   RT_UNROLL for (int k = 0; k < AVX2_HELD_LIMBS; k++) {
     held[k] = base[k];
     AVX2_PIN(held[k]);
   }
   RT_UNROLL for (int j = 0; j < AVX2_COLUMNS; j++) {
-    avx2_vec sums[AVX2_COLLECTED];
-    if (!AVX2_POSITIONAL_LEAVES && j < 2 * AVX2_M - 1) avx2_collect_column(sums, t, piece, j);
-    RT_UNROLL for (int i = 0; i < AVX2_COEFFICIENTS; i++) {
-      if (AVX2_POSITIONAL_LEAVES) sums[i] = overlapped[j];
-      else sums[i] = j < 2 * AVX2_M - 1 ? avx2_add(sums[i], offset[i * AVX2_COLUMNS + j]) : offset[i * AVX2_COLUMNS + j];
-      AVX2_PIN(sums[i]);
-    }
+    avx2_vec sums[AVX2_COEFFICIENTS];
+    avx2_product_column(sums, offset, t, piece, j);
+    RT_UNROLL for (int i = 0; i < AVX2_COEFFICIENTS; i++) AVX2_PIN(sums[i]);
     RT_UNROLL for (int k = AVX2_BASE_LIMBS - 1; k >= 0; k--) {
       const int d = j - AVX2_ZERO_LIMBS - k;
       if (d < 0 || d >= j || d >= AVX2_DIGITS) continue;
       avx2_vec limb = k < AVX2_HELD_LIMBS ? held[k] : base[k]; /* of every base but the last */
       if (k >= AVX2_HELD_LIMBS) AVX2_PIN(limb);
-      RT_UNROLL for (int i = 0; i < AVX2_COEFFICIENTS; i++)
-        AVX2_MAC(sums[i], digit[(i + 1) % AVX2_COEFFICIENTS * AVX2_DIGITS + d], i && i == AVX2_COEFFICIENTS - 1 ? base[i * AVX2_BASE_LIMBS + k] : limb);
+      RT_UNROLL for (int i = 0; i < AVX2_COEFFICIENTS; i++) {
+        const int above = (i + 1) % AVX2_COEFFICIENTS;
+        if (AVX2_CARRIES_FIRST(j) && !k) sums[i] = avx2_add(sums[i], carry[i]);
+        AVX2_PIN(sums[i]);
+        AVX2_MAC(sums[i], d == j - 1 ? latest[above] : digit[above * AVX2_DIGITS + d], i && !above ? base[i * AVX2_BASE_LIMBS + k] : limb);
+      }
     }
     RT_UNROLL for (int i = 0; i < AVX2_COEFFICIENTS; i++) {
       if (AVX2_CUT(j)) late[i] = carry[i];
-      carry[i] = j && !AVX2_CUT(j) ? avx2_add(sums[i], carry[i]) : sums[i];
+      carry[i] = j && !AVX2_CUT(j) && !AVX2_CARRIES_FIRST(j) ? avx2_add(sums[i], carry[i]) : sums[i];
       avx2_vec low = carry[i];
       if (j < AVX2_DIGITS && !AVX2_ZERO_LIMBS) low = avx2_take_quotient(&carry[i], masks, 0);
       else if (j < AVX2_COLUMNS - 1) low = avx2_take_digit(&carry[i], masks);
       if (AVX2_CUT(j)) late[i] = avx2_add(late[i], low), low = avx2_take_digit(&late[i], masks);
       if (AVX2_CUT(j - 1)) low = avx2_add(low, late[i]);
-      if (j < AVX2_DIGITS) digit[i * AVX2_DIGITS + j] = low;
-      else r[i * AVX2_M + j - AVX2_DIGITS] = j < AVX2_COLUMNS - 1 ? avx2_sub(low, masks[1]) : low;
+      if (j < AVX2_DIGITS) digit[i * AVX2_DIGITS + j] = latest[i] = low;
+      else r[i * AVX2_M + j - AVX2_DIGITS] = j < AVX2_COLUMNS - 1 ? avx2_sub(low, masks[AVX2_HALF]) : low;
     }
-    if (AVX2_BASE_LIMBS > 1) RT_FENCE();
+    if (AVX2_STORES_DIGITS) RT_FENCE();
   }
 }
 
 /* Field steps, and sums of products with one reduction. A result may be the row that a factor was made from. */
 
-AVX2_INLINE void avx2_reduce_pieces(avx2_slot *r, const avx2_leaves *t) {
+AVX2_INLINE void avx2_reduce_pieces(avx2_slot *r, avx2_leaves *t) {
   RT_ROLL for (int k = 0; k < AVX2_PIECES; k++) avx2_reduce(r->limb + k * AVX2_LIMBS, t, k, avx2_constants(avx2_offset));
 }
 
-AVX2_STEP void avx2_sqr(avx2_slot *r, const avx2_factor *a) {
+AVX2_INLINE void avx2_sqr_fused(avx2_slot *r, const avx2_factor *a) {
   avx2_leaves t;
   avx2_all_leaves(&t, a, a, 1, 0);
   avx2_reduce_pieces(r, &t);
 }
 
-AVX2_STEP void avx2_mul(avx2_slot *r, const avx2_factor *a, const avx2_factor *b) {
+AVX2_INLINE void avx2_mul_fused(avx2_slot *r, const avx2_factor *a, const avx2_factor *b) {
   avx2_leaves t;
   avx2_all_leaves(&t, a, b, 0, 0);
   avx2_reduce_pieces(r, &t);
 }
+
+AVX2_STEP void avx2_sqr(avx2_slot *r, const avx2_factor *a) { avx2_sqr_fused(r, a); }
+AVX2_STEP void avx2_mul(avx2_slot *r, const avx2_factor *a, const avx2_factor *b) { avx2_mul_fused(r, a, b); }
+
+/* Short steps are inlined into the busiest kernels, so that limbs can stay in registers. */
+#define AVX2_FUSED(step) step##_fused
+#define AVX2_FACTOR_FUSED AVX2_FACTOR
+#define AVX2_EACH_LIMB_FUSED AVX2_EACH_LIMB
 
 /* The latest terms are added leaf by leaf. Before their columns could overflow, they join the carried ones. */
 typedef struct {
@@ -3008,7 +3250,13 @@ AVX2_FUNCTION void avx2_carry_sum(avx2_slot_sum *sum) {
   const avx2_vec carried_bit = _mm256_srli_epi64(top_bit, AVX2_RADIX), lift = avx2_sub(top_bit, carried_bit);
   RT_ROLL for (int piece = 0; piece < AVX2_PIECES; piece++) {
     avx2_vec *column = sum->carried[piece];
-    avx2_add_columns(column, avx2_earlier_terms(sum, piece), 1, &sum->latest, piece);
+    const avx2_vec *earlier = avx2_earlier_terms(sum, piece);
+    avx2_recombine(&sum->latest, piece);
+    _Pragma("GCC unroll 4") for (int j = 0; j < AVX2_COLUMNS; j++) {
+      avx2_vec sums[AVX2_COEFFICIENTS];
+      avx2_product_column(sums, earlier, &sum->latest, piece, j);
+      RT_UNROLL for (int i = 0; i < AVX2_COEFFICIENTS; i++) column[i * AVX2_COLUMNS + j] = sums[i];
+    }
     RT_ROLL for (int i = 0; i < AVX2_COEFFICIENTS; i++, column += AVX2_COLUMNS) {
       avx2_vec carry = carried_bit;
       RT_ROLL for (int j = 0; j < AVX2_COLUMNS - 1; j++) {
@@ -3030,6 +3278,7 @@ AVX2_STEP void avx2_add_product(avx2_slot_sum *sum, const avx2_factor *a, const 
 }
 
 AVX2_STEP void avx2_finish_sum(avx2_row *r, avx2_sum *sum) {
+  ISOGC_KERNEL(r);
   RT_ROLL for (int k = 0; k < (AVX2_BATCHED + 1) * AVX2_PIECES; k++) {
     avx2_slot_sum *slot = AVX2_SLOT_SUM(sum, k / AVX2_PIECES);
     if (!slot->terms) memset(&slot->latest, 0, sizeof slot->latest);
@@ -3066,7 +3315,7 @@ AVX2_INLINE void avx2_set_limbs(avx2_row *r, int j, int64_t limb[2][2]) {
 /* Chunk number `chunk` of the integers (x, 1), not yet in the working form. */
 AVX2_FUNCTION void avx2_set_chunk(avx2_row *r, const rt_element *x, int chunk) {
   memset(r, 0, sizeof *r);
-  RT_ROLL for (int j = 0; j < AVX2_COEFFICIENT_LIMBS; j++) {
+  RT_ROWS for (int j = 0; j < AVX2_COEFFICIENT_LIMBS; j++) {
     const int position = chunk * AVX2_CHUNK_BITS + j * AVX2_RADIX, left = AVX2_CHUNK_BITS - j * AVX2_RADIX;
     if (left <= 0) break;
     const int count = left < AVX2_RADIX || j == AVX2_COEFFICIENT_LIMBS - 1 ? left : AVX2_RADIX;
@@ -3091,7 +3340,7 @@ AVX2_FUNCTION void avx2_fetch(avx2_row *r, const avx2_limb *first, const avx2_li
 
 AVX2_FUNCTION void avx2_get_coefficient(rt_int *x, const avx2_row *a, int instance, int slot, int part, int coefficient) {
   int64_t limb[AVX2_COEFFICIENT_LIMBS];
-  RT_ROLL for (int j = 0; j < AVX2_COEFFICIENT_LIMBS; j++) {
+  RT_ROWS for (int j = 0; j < AVX2_COEFFICIENT_LIMBS; j++) {
     avx2_limb lane; /* x86 and the emulation both keep it at the start of its 8 bytes */
     memcpy(&lane, avx2_lane(a, instance, slot, part, coefficient * AVX2_COEFFICIENT_LIMBS + j), sizeof lane);
     limb[j] = lane;
@@ -3101,11 +3350,15 @@ AVX2_FUNCTION void avx2_get_coefficient(rt_int *x, const avx2_row *a, int instan
 
 /* `lanes` has a secret bit for each lane. It becomes a vector, so that no load or store depends on it. */
 AVX2_FUNCTION void avx2_select(avx2_row *r, const avx2_row *a, rt_word lanes) {
+  ISOGC_SECRET(lanes);
+  ISOGC_KERNEL(r, a);
   const avx2_vec mask = avx2_lane_mask(lanes);
   AVX2_EACH_VECTOR(j) AVX2_VECTORS(r)[j] = avx2_choose(mask, AVX2_VECTORS(a)[j], AVX2_VECTORS(r)[j]);
 }
 
 AVX2_FUNCTION void avx2_swap(avx2_row *a, avx2_row *b, rt_word lanes) {
+  ISOGC_SECRET(lanes);
+  ISOGC_KERNEL(a, b);
   const avx2_vec mask = avx2_lane_mask(lanes);
   AVX2_EACH_VECTOR(j) {
     const avx2_vec x = AVX2_VECTORS(a)[j], y = AVX2_VECTORS(b)[j];
@@ -3116,6 +3369,8 @@ AVX2_FUNCTION void avx2_swap(avx2_row *a, avx2_row *b, rt_word lanes) {
 #if AVX2_WAYS > 1
 /* Like avx2_select, but way k takes the source's way ways[k]. */
 AVX2_FUNCTION void avx2_move_lanes(avx2_row *r, const avx2_row *a, rt_word lanes, rt_word sources) {
+  ISOGC_SECRET(lanes), ISOGC_SECRET(sources);
+  ISOGC_KERNEL(r, a);
   const avx2_vec mask = avx2_lane_mask(lanes), order = avx2_lane_order(sources);
   AVX2_EACH_VECTOR(j) r->limb[j] = avx2_choose(mask, avx2_shuffle(a->limb[j], order), r->limb[j]);
 }
@@ -3141,6 +3396,7 @@ AVX2_INLINE void avx2_split(avx2_row *a, avx2_row *b, const avx2_row *both) {
 
 /* One turn of Horner's rule, which brings an integer into the backend's form. Steps: M. */
 AVX2_FUNCTION void avx2_absorb(avx2_row *out, const avx2_row *total, const avx2_row *chunk, const avx2_row *scale) {
+  ISOGC_KERNEL(out, total, chunk, scale);
   avx2_factor lhs, rhs;
   /* t0 = (chunk.u + total.u) * scale.u, t1 = (chunk.v + total.v) * scale.v; within 0.52 bases */
   AVX2_FACTOR(lhs, AVX2_LEFT, 0, avx2_add(chunk->limb[j], total->limb[j]));
@@ -3277,53 +3533,75 @@ AVX2_FUNCTION void avx2_draw(avx2_row *r, rt_stream *stream) {
 
 /* ---- Kernels. An output may be the same row as an input. ---- */
 
-/* [2]p, for every p on the curve or its twist. Steps: SMM. */
-AVX2_FUNCTION void avx2_x_double(avx2_row *out, const avx2_row *p, const avx2_row *curve) {
-  avx2_row r0, r1;
+/* [3]p, from eight squares and then four products. Steps: SSSSMM. */
+AVX2_FUNCTION void avx2_triple_apart(avx2_row *point, avx2_row *escorting, const avx2_row *p, const avx2_row *escort) {
+  ISOGC_KERNEL(point, escorting, p, escort);
+  avx2_row r0, r1, r2, r3, r4, r5;
   avx2_factor lhs, rhs;
-  /* t0 = (p.X + p.Z)^2, t1 = (p.X - p.Z)^2; within 0.52 bases */
-  AVX2_FACTOR(lhs, AVX2_SQUARE, 0, avx2_add(avx2_pick(p->limb[j], 1, p->limb[j], 0), avx2_signs(p->limb[j], 1, -1)));
+  /* t0 = p.X^2, t1 = p.Z^2; within 0.52 bases */
+  AVX2_FACTOR(lhs, AVX2_SQUARE, 0, p->limb[j]);
   avx2_sqr(&r0, &lhs);
-  ISOGC_CLAIM(avx2_x_double, 0, &r0);
-  /* t4 = curve.a * (t0 - t1), t2 = curve.c * t1; within 0.52 bases */
-  AVX2_FACTOR(lhs, AVX2_LEFT, 0, curve->limb[j]);
-  AVX2_FACTOR(rhs, AVX2_RIGHT, 0, avx2_add(r0.limb[j], avx2_signs(avx2_pick(r0.limb[j], 1, r0.limb[j], 1), -1, 0)));
-  avx2_mul(&r1, &lhs, &rhs);
-  ISOGC_CLAIM(avx2_x_double, 1, &r1);
-  /* t3 = t2 * t0, t5 = (t2 + t4) * (t0 - t1); within 0.52 bases */
-  AVX2_FACTOR(lhs, AVX2_LEFT, 0, avx2_add(avx2_pick(r1.limb[j], 1, r1.limb[j], 0), avx2_signs(r1.limb[j], 0, 1)));
-  AVX2_FACTOR(rhs, AVX2_RIGHT, 0, avx2_add(avx2_pick(r0.limb[j], 0, r0.limb[j], 0), avx2_signs(r0.limb[j], 0, -1)));
-  avx2_mul(out, &lhs, &rhs);
-  ISOGC_CLAIM(avx2_x_double, 2, out);
+  ISOGC_CLAIM(avx2_triple_apart, 0, &r0);
+  /* t2 = (escort.W + 2 t0)^2, t3 = (escort.W + 2 t1)^2; within 0.52 bases */
+  AVX2_FACTOR(lhs, AVX2_SQUARE, 2, avx2_add(avx2_add(avx2_pick(escort->limb[j], 1, escort->limb[j], 1), r0.limb[j]), r0.limb[j]));
+  avx2_sqr(&r1, &lhs);
+  ISOGC_CLAIM(avx2_triple_apart, 1, &r1);
+  /* t4 = (escort.W + 2 t0 + 2 t1)^2, t5 = (t0 + t1)^2; within 0.52 bases */
+  AVX2_FACTOR(lhs, AVX2_SQUARE, 2, avx2_add(avx2_add(avx2_add(avx2_add(avx2_pick(escort->limb[j], 1, r0.limb[j], 0), r0.limb[j]), avx2_signs(r0.limb[j], 1, 0)), avx2_signs(avx2_pick(r0.limb[j], 1, r0.limb[j], 1), 1, 0)), avx2_signs(avx2_pick(r0.limb[j], 1, r0.limb[j], 1), 1, 0)));
+  avx2_sqr(&r2, &lhs);
+  ISOGC_CLAIM(avx2_triple_apart, 2, &r2);
+  /* t6 = (t2 + t5 - t4)^2, t7 = (t3 + t5 - t4)^2; within 0.52 bases */
+  AVX2_FACTOR(lhs, AVX2_SQUARE, 2, avx2_sub(avx2_add(r1.limb[j], avx2_pick(r2.limb[j], 1, r2.limb[j], 1)), avx2_pick(r2.limb[j], 0, r2.limb[j], 0)));
+  avx2_sqr(&r3, &lhs);
+  ISOGC_CLAIM(avx2_triple_apart, 3, &r3);
+  /* t8 = p.X * t6, t10 = escort.V * t7; within 0.52 bases */
+  AVX2_FACTOR(lhs, AVX2_LEFT, 0, avx2_pick(p->limb[j], 0, escort->limb[j], 0));
+  AVX2_FACTOR(rhs, AVX2_RIGHT, 0, r3.limb[j]);
+  avx2_mul(&r4, &lhs, &rhs);
+  ISOGC_CLAIM(avx2_triple_apart, 4, &r4);
+  /* t11 = (2 t8) * t10, t9 = p.Z * t7; within 0.52 bases */
+  AVX2_FACTOR(lhs, AVX2_LEFT, 0, avx2_add(avx2_pick(r4.limb[j], 0, p->limb[j], 1), avx2_signs(r4.limb[j], 1, 0)));
+  AVX2_FACTOR(rhs, AVX2_RIGHT, 0, avx2_pick(r4.limb[j], 1, r3.limb[j], 1));
+  avx2_mul(&r5, &lhs, &rhs);
+  ISOGC_CLAIM(avx2_triple_apart, 5, &r5);
+  /* point = (t8, t9) */
+  /* escorting = (t10, t11) */
+  AVX2_EACH_LIMB(j) {
+    const avx2_vec new_point = avx2_pick(r4.limb[j], 0, r5.limb[j], 1);
+    const avx2_vec new_escorting = avx2_pick(r4.limb[j], 1, r5.limb[j], 0);
+    point->limb[j] = new_point;
+    escorting->limb[j] = new_escorting;
+  }
 }
 
-/* p + q, given p - q. It is (0 : 0) if p - q is infinity or (0, 0), and stays so. Steps: MSM. */
-AVX2_FUNCTION void avx2_x_add(avx2_row *out, const avx2_row *p, const avx2_row *q, const avx2_row *difference) {
-  avx2_row r0, r1, r2;
+/* The same point, with V = Z A / 2 and W. Steps: MM. */
+AVX2_FUNCTION void avx2_escort_apart(avx2_row *point, avx2_row *escorting, const avx2_row *p, const avx2_row *curve) {
+  ISOGC_KERNEL(point, escorting, p, curve);
+  avx2_row r0, r1;
   avx2_factor lhs, rhs;
-  /* t0 = (p.X + p.Z) * (q.X - q.Z), t1 = (p.X - p.Z) * (q.X + q.Z); within 0.52 bases */
-  AVX2_FACTOR(lhs, AVX2_LEFT, 0, avx2_add(avx2_pick(p->limb[j], 1, p->limb[j], 0), avx2_signs(p->limb[j], 1, -1)));
-  AVX2_FACTOR(rhs, AVX2_RIGHT, 0, avx2_add(q->limb[j], avx2_signs(avx2_pick(q->limb[j], 1, q->limb[j], 0), -1, 1)));
+  /* t0 = p.X * curve.c, t2 = p.Z * (2 curve.a - curve.c); within 0.52 bases */
+  AVX2_FACTOR(lhs, AVX2_LEFT, 0, p->limb[j]);
+  AVX2_FACTOR(rhs, AVX2_RIGHT, 0, avx2_add(avx2_add(avx2_pick(curve->limb[j], 1, curve->limb[j], 0), avx2_signs(avx2_pick(curve->limb[j], 0, curve->limb[j], 0), 0, 1)), avx2_signs(curve->limb[j], 0, -1)));
   avx2_mul(&r0, &lhs, &rhs);
-  ISOGC_CLAIM(avx2_x_add, 0, &r0);
-  /* t3 = (t0 - t1)^2, t2 = (t0 + t1)^2; within 0.52 bases */
-  AVX2_FACTOR(lhs, AVX2_SQUARE, 0, avx2_add(r0.limb[j], avx2_signs(avx2_pick(r0.limb[j], 1, r0.limb[j], 0), -1, 1)));
-  avx2_sqr(&r1, &lhs);
-  ISOGC_CLAIM(avx2_x_add, 1, &r1);
-  /* t5 = t3 * difference.X, t4 = t2 * difference.Z; within 0.52 bases */
-  AVX2_FACTOR(lhs, AVX2_LEFT, 0, r1.limb[j]);
-  AVX2_FACTOR(rhs, AVX2_RIGHT, 0, difference->limb[j]);
-  avx2_mul(&r2, &lhs, &rhs);
-  ISOGC_CLAIM(avx2_x_add, 2, &r2);
-  /* out = (t4, t5) */
+  ISOGC_CLAIM(avx2_escort_apart, 0, &r0);
+  /* t3 = (2 t0) * t2, t1 = p.Z * curve.c; within 0.52 bases */
+  AVX2_FACTOR(lhs, AVX2_LEFT, 0, avx2_add(avx2_pick(r0.limb[j], 0, p->limb[j], 1), avx2_signs(r0.limb[j], 1, 0)));
+  AVX2_FACTOR(rhs, AVX2_RIGHT, 0, avx2_pick(r0.limb[j], 1, curve->limb[j], 1));
+  avx2_mul(&r1, &lhs, &rhs);
+  ISOGC_CLAIM(avx2_escort_apart, 1, &r1);
+  /* point = (t0, t1) */
+  /* escorting = (t2, t3) */
   AVX2_EACH_LIMB(j) {
-    const avx2_vec new_out = avx2_pick(r2.limb[j], 1, r2.limb[j], 0);
-    out->limb[j] = new_out;
+    const avx2_vec new_point = avx2_pick(r0.limb[j], 0, r1.limb[j], 1);
+    const avx2_vec new_escorting = avx2_pick(r0.limb[j], 1, r1.limb[j], 0);
+    point->limb[j] = new_point;
+    escorting->limb[j] = new_escorting;
   }
 }
 
 /* What evaluating an isogeny needs of a kernel point. */
 AVX2_FUNCTION void avx2_kernel_sums(avx2_row *out, const avx2_row *k) {
+  ISOGC_KERNEL(out, k);
   /* out = (k.X + k.Z, k.X - k.Z) */
   AVX2_EACH_LIMB(j) {
     const avx2_vec new_out = avx2_add(avx2_pick(k->limb[j], 1, k->limb[j], 0), avx2_signs(k->limb[j], 1, -1));
@@ -3333,14 +3611,15 @@ AVX2_FUNCTION void avx2_kernel_sums(avx2_row *out, const avx2_row *k) {
 
 /* The curve with (A + 2) / 4 = (1 - k) (1 + 3 k)^3 / (16 k), for k of order 3. Steps: SMM. */
 AVX2_FUNCTION void avx2_codomain_3(avx2_row *out, const avx2_row *k) {
+  ISOGC_KERNEL(out, k);
   avx2_row r0, r1;
   avx2_factor lhs, rhs;
   /* t0 = (3 k.X + k.Z)^2, t3 = (2 k.Z)^2; within 0.52 bases */
-  AVX2_FACTOR(lhs, AVX2_SQUARE, 1, avx2_add(avx2_add(avx2_add(k->limb[j], k->limb[j]), avx2_signs(k->limb[j], 1, 0)), avx2_signs(avx2_pick(k->limb[j], 1, k->limb[j], 1), 1, 0)));
+  AVX2_FACTOR(lhs, AVX2_SQUARE, 2, avx2_add(avx2_add(avx2_add(k->limb[j], k->limb[j]), avx2_signs(k->limb[j], 1, 0)), avx2_signs(avx2_pick(k->limb[j], 1, k->limb[j], 1), 1, 0)));
   avx2_sqr(&r0, &lhs);
   ISOGC_CLAIM(avx2_codomain_3, 0, &r0);
   /* t1 = (3 k.X + k.Z) * (k.Z - k.X), t4 = (2 k.X) * (2 k.Z); within 0.52 bases */
-  AVX2_FACTOR(lhs, AVX2_LEFT, 1, avx2_add(avx2_add(avx2_add(avx2_pick(k->limb[j], 0, k->limb[j], 0), avx2_pick(k->limb[j], 0, k->limb[j], 0)), avx2_signs(k->limb[j], 1, 0)), avx2_signs(avx2_pick(k->limb[j], 1, k->limb[j], 1), 1, 0)));
+  AVX2_FACTOR(lhs, AVX2_LEFT, 0, avx2_add(avx2_add(avx2_add(avx2_pick(k->limb[j], 0, k->limb[j], 0), avx2_pick(k->limb[j], 0, k->limb[j], 0)), avx2_signs(k->limb[j], 1, 0)), avx2_signs(avx2_pick(k->limb[j], 1, k->limb[j], 1), 1, 0)));
   AVX2_FACTOR(rhs, AVX2_RIGHT, 0, avx2_add(avx2_pick(k->limb[j], 1, k->limb[j], 1), avx2_signs(k->limb[j], -1, 1)));
   avx2_mul(&r1, &lhs, &rhs);
   ISOGC_CLAIM(avx2_codomain_3, 1, &r1);
@@ -3353,6 +3632,7 @@ AVX2_FUNCTION void avx2_codomain_3(avx2_row *out, const avx2_row *k) {
 
 /* The image x (k x - 1)^2 / (x - k)^2. Steps: MSM. */
 AVX2_FUNCTION void avx2_evaluate_3(avx2_row *out, const avx2_row *p, const avx2_row *sums) {
+  ISOGC_KERNEL(out, p, sums);
   avx2_row r0, r1;
   avx2_factor lhs, rhs;
   /* t1 = (p.X - p.Z) * sums.u, t0 = (p.X + p.Z) * sums.v; within 0.52 bases */
@@ -3373,6 +3653,7 @@ AVX2_FUNCTION void avx2_evaluate_3(avx2_row *out, const avx2_row *p, const avx2_
 
 /* The curve with coefficient A = a.x. Steps: M. */
 AVX2_FUNCTION void avx2_curve_of(avx2_row *out, const avx2_row *a) {
+  ISOGC_KERNEL(out, a);
   avx2_factor lhs, rhs;
   /* t0 = (2 a.one + a.x) * a.one, t1 = (2 a.one)^2; within 0.52 bases */
   AVX2_FACTOR(lhs, AVX2_LEFT, 0, avx2_add(avx2_add(avx2_pick(a->limb[j], 1, a->limb[j], 1), avx2_pick(a->limb[j], 1, a->limb[j], 1)), avx2_signs(a->limb[j], 1, 0)));
@@ -3383,6 +3664,7 @@ AVX2_FUNCTION void avx2_curve_of(avx2_row *out, const avx2_row *a) {
 
 /* A^2 - 4 up to a square: zero just when the curve is singular. Steps: M. */
 AVX2_FUNCTION void avx2_discriminant(avx2_row *out, const avx2_row *curve) {
+  ISOGC_KERNEL(out, curve);
   avx2_row r0;
   avx2_factor lhs, rhs;
   /* t0 = curve.a * (curve.a - curve.c); within 0.52 bases */
@@ -3399,6 +3681,7 @@ AVX2_FUNCTION void avx2_discriminant(avx2_row *out, const avx2_row *curve) {
 
 /* The curve's A, as a fraction. Steps: M. */
 AVX2_FUNCTION void avx2_coefficient(avx2_row *out, const avx2_row *curve) {
+  ISOGC_KERNEL(out, curve);
   avx2_factor lhs, rhs;
   /* t0 = (2 curve.a - curve.c) * (2 curve.c), t1 = curve.c^2; within 0.52 bases */
   AVX2_FACTOR(lhs, AVX2_LEFT, 0, avx2_add(avx2_add(curve->limb[j], avx2_signs(curve->limb[j], 1, 0)), avx2_signs(avx2_pick(curve->limb[j], 1, curve->limb[j], 1), -1, 0)));
@@ -3409,6 +3692,7 @@ AVX2_FUNCTION void avx2_coefficient(avx2_row *out, const avx2_row *curve) {
 
 /* Undoes share_denominator with the product's inverse: p's value, and the earlier product's inverse. Steps: M. */
 AVX2_FUNCTION void avx2_divide_out(avx2_row *value, avx2_row *earlier, const avx2_row *p, const avx2_row *inverse) {
+  ISOGC_KERNEL(value, earlier, p, inverse);
   avx2_row r0;
   avx2_factor lhs, rhs;
   /* t0 = p.X * inverse.x, t1 = p.Z * inverse.x; within 0.52 bases */
@@ -3428,6 +3712,7 @@ AVX2_FUNCTION void avx2_divide_out(avx2_row *value, avx2_row *earlier, const avx
 
 /* Scales p's numerator by the product of the earlier denominators, and extends that product. Steps: M. */
 AVX2_FUNCTION void avx2_share_denominator(avx2_row *scaled, avx2_row *extended, const avx2_row *p, const avx2_row *earlier) {
+  ISOGC_KERNEL(scaled, extended, p, earlier);
   avx2_row r0;
   avx2_factor lhs, rhs;
   /* t0 = p.X * earlier.Z, t1 = earlier.Z * p.Z; within 0.52 bases */
@@ -3457,8 +3742,8 @@ typedef struct {
   avx2_shared *shared;
   int64_t zero;
   int64_t finite;
-  avx2_row link_0;
-  avx2_row point[12];
+  avx2_row point[13];
+  avx2_row escort;
   avx2_row kernel;
   avx2_row sums;
   avx2_row curve;
@@ -3467,7 +3752,7 @@ typedef struct {
   avx2_row running;
   avx2_row inverse;
 } avx2_work;
-#define AVX2_HEAD_BYTES offsetof(avx2_work, link_0)
+#define AVX2_HEAD_BYTES offsetof(avx2_work, point)
 #define AVX2_USED_BYTES (sizeof(avx2_work) + sizeof(avx2_shared))
 _Static_assert(AVX2_USED_BYTES + 63 <= RT_WORK_BYTES, "the work space holds the cells");
 _Static_assert(AVX2_HEAD_BYTES <= RT_HEAD_BYTES && sizeof(avx2_work) + 63 <= RT_CELL_BYTES, "a helper has room");
@@ -3477,16 +3762,21 @@ RT_INLINE avx2_work *avx2_enter(avx2_work *w) {
   return w;
 }
 
-/* point[to] = [3]point[from]. */
+/* One multiplication by 3. */
 AVX2_FUNCTION void avx2_multiply_3_once(RT_UNUSED avx2_work *w, RT_UNUSED int to, RT_UNUSED int from) {
-  avx2_x_double(&w->link_0, &w->point[from], &w->curve);
-  avx2_x_add(&w->point[to], &w->link_0, &w->point[from], &w->point[from]);
+  avx2_triple_apart(&w->point[to], &w->escort, &w->point[from], &w->escort);
+}
+
+/* point[to] = [3^times]point[from]. Its escort is at hand. */
+AVX2_FUNCTION void avx2_multiply_3_further(RT_UNUSED avx2_work *w, RT_UNUSED int to, RT_UNUSED int from, RT_UNUSED int times) {
+  avx2_multiply_3_once(w, to, from);
+  for (int i = 1; i < times; i++) avx2_multiply_3_once(w, to, to);
 }
 
 /* point[to] = [3^times]point[from]. */
 AVX2_FUNCTION void avx2_multiply_3(RT_UNUSED avx2_work *w, RT_UNUSED int to, RT_UNUSED int from, RT_UNUSED int times) {
-  avx2_multiply_3_once(w, to, from);
-  for (int i = 1; i < times; i++) avx2_multiply_3_once(w, to, to);
+  avx2_escort_apart(&w->point[to], &w->escort, &w->point[from], &w->curve);
+  avx2_multiply_3_further(w, to, to, times);
 }
 
 /* Starts the 3-isogeny with kernel point[leaf]. */
@@ -3513,35 +3803,34 @@ AVX2_FUNCTION void avx2_walk(RT_UNUSED avx2_work *w) {
   avx2_discriminant(&w->discriminant, &w->curve);
   w->zero = avx2_test(rt_element_is_zero, &w->discriminant, 0);
   AVX2_REQUIRE(1 - w->zero, RT_ERROR_SINGULAR);
-  avx2_multiply_3(w, 1, 0, 51);
-  avx2_multiply_3(w, 2, 1, 33);
-  avx2_multiply_3(w, 3, 2, 20);
-  avx2_multiply_3(w, 4, 3, 12);
-  avx2_multiply_3(w, 5, 4, 8);
-  avx2_multiply_3(w, 6, 5, 5);
-  avx2_multiply_3(w, 7, 6, 3);
-  avx2_multiply_3(w, 8, 7, 2);
-  avx2_multiply_3(w, 9, 8, 1);
-  avx2_multiply_3(w, 10, 9, 1);
+  avx2_multiply_3(w, 1, 0, 53);
+  avx2_multiply_3_further(w, 2, 1, 31);
+  avx2_multiply_3_further(w, 3, 2, 19);
+  avx2_multiply_3_further(w, 4, 3, 12);
+  avx2_multiply_3_further(w, 5, 4, 8);
+  avx2_multiply_3_further(w, 6, 5, 5);
+  avx2_multiply_3_further(w, 7, 6, 4);
+  avx2_multiply_3_further(w, 8, 7, 1);
+  avx2_multiply_3_further(w, 9, 8, 1);
+  avx2_multiply_3_further(w, 10, 9, 1);
+  avx2_multiply_3_further(w, 11, 10, 1);
   /* The order is right if the first isogeny's kernel has its degree as order. */
-  avx2_multiply_3(w, 11, 10, 1);
-  w->zero = avx2_test(rt_element_is_zero, &w->point[10], 1);
-  AVX2_REQUIRE(1 - w->zero, RT_ERROR_ORDER);
+  avx2_multiply_3(w, 12, 11, 1);
   w->zero = avx2_test(rt_element_is_zero, &w->point[11], 1);
+  AVX2_REQUIRE(1 - w->zero, RT_ERROR_ORDER);
+  w->zero = avx2_test(rt_element_is_zero, &w->point[12], 1);
   AVX2_REQUIRE(w->zero, RT_ERROR_ORDER);
-  w->zero = avx2_test(rt_element_is_zero, &w->point[11], 0);
+  w->zero = avx2_test(rt_element_is_zero, &w->point[12], 0);
   AVX2_REQUIRE(1 - w->zero, RT_ERROR_ORDER);
   /* isogeny 1 */
+  avx2_start_3(w, 11);
+  avx2_push_3(w, 0, 11);
+  /* isogeny 2 */
   avx2_start_3(w, 10);
   avx2_push_3(w, 0, 10);
-  /* isogeny 2 */
+  /* isogeny 3 */
   avx2_start_3(w, 9);
   avx2_push_3(w, 0, 9);
-  /* isogeny 3 */
-  avx2_start_3(w, 8);
-  avx2_move_curve_3(w);
-  avx2_push_3(w, 0, 8);
-  avx2_multiply_3(w, 8, 7, 1);
   /* isogeny 4 */
   avx2_start_3(w, 8);
   avx2_push_3(w, 0, 8);
@@ -3550,190 +3839,185 @@ AVX2_FUNCTION void avx2_walk(RT_UNUSED avx2_work *w) {
   avx2_move_curve_3(w);
   avx2_push_3(w, 0, 7);
   avx2_multiply_3(w, 7, 6, 1);
-  avx2_multiply_3(w, 8, 7, 1);
+  avx2_multiply_3_further(w, 8, 7, 1);
+  avx2_multiply_3_further(w, 9, 8, 1);
   /* isogeny 6 */
-  avx2_start_3(w, 8);
-  avx2_push_3(w, 0, 8);
+  avx2_start_3(w, 9);
+  avx2_push_3(w, 0, 9);
   /* isogeny 7 */
-  avx2_start_3(w, 7);
-  avx2_push_3(w, 0, 7);
-  /* isogeny 8 */
-  avx2_start_3(w, 6);
-  avx2_move_curve_3(w);
-  avx2_push_3(w, 0, 6);
-  avx2_multiply_3(w, 6, 5, 2);
-  avx2_multiply_3(w, 7, 6, 1);
-  avx2_multiply_3(w, 8, 7, 1);
-  /* isogeny 9 */
   avx2_start_3(w, 8);
   avx2_push_3(w, 0, 8);
-  /* isogeny 10 */
+  /* isogeny 8 */
   avx2_start_3(w, 7);
   avx2_push_3(w, 0, 7);
-  /* isogeny 11 */
+  /* isogeny 9 */
   avx2_start_3(w, 6);
   avx2_move_curve_3(w);
   avx2_push_3(w, 0, 6);
   avx2_multiply_3(w, 6, 5, 1);
+  avx2_multiply_3_further(w, 7, 6, 1);
+  avx2_multiply_3_further(w, 8, 7, 1);
+  avx2_multiply_3_further(w, 9, 8, 1);
+  /* isogeny 10 */
+  avx2_start_3(w, 9);
+  avx2_push_3(w, 0, 9);
+  /* isogeny 11 */
+  avx2_start_3(w, 8);
+  avx2_push_3(w, 0, 8);
   /* isogeny 12 */
+  avx2_start_3(w, 7);
+  avx2_push_3(w, 0, 7);
+  /* isogeny 13 */
   avx2_start_3(w, 6);
   avx2_push_3(w, 0, 6);
-  /* isogeny 13 */
+  /* isogeny 14 */
   avx2_start_3(w, 5);
   avx2_move_curve_3(w);
   avx2_push_3(w, 0, 5);
   avx2_multiply_3(w, 5, 4, 3);
-  avx2_multiply_3(w, 6, 5, 2);
-  avx2_multiply_3(w, 7, 6, 1);
-  avx2_multiply_3(w, 8, 7, 1);
-  /* isogeny 14 */
+  avx2_multiply_3_further(w, 6, 5, 1);
+  avx2_multiply_3_further(w, 7, 6, 1);
+  avx2_multiply_3_further(w, 8, 7, 1);
+  avx2_multiply_3_further(w, 9, 8, 1);
+  /* isogeny 15 */
+  avx2_start_3(w, 9);
+  avx2_push_3(w, 0, 9);
+  /* isogeny 16 */
   avx2_start_3(w, 8);
   avx2_push_3(w, 0, 8);
-  /* isogeny 15 */
+  /* isogeny 17 */
   avx2_start_3(w, 7);
   avx2_push_3(w, 0, 7);
-  /* isogeny 16 */
-  avx2_start_3(w, 6);
-  avx2_move_curve_3(w);
-  avx2_push_3(w, 0, 6);
-  avx2_multiply_3(w, 6, 5, 1);
-  /* isogeny 17 */
-  avx2_start_3(w, 6);
-  avx2_push_3(w, 0, 6);
   /* isogeny 18 */
+  avx2_start_3(w, 6);
+  avx2_push_3(w, 0, 6);
+  /* isogeny 19 */
   avx2_start_3(w, 5);
   avx2_move_curve_3(w);
   avx2_push_3(w, 0, 5);
   avx2_multiply_3(w, 5, 4, 1);
-  avx2_multiply_3(w, 6, 5, 1);
-  /* isogeny 19 */
+  avx2_multiply_3_further(w, 6, 5, 1);
+  /* isogeny 20 */
   avx2_start_3(w, 6);
   avx2_push_3(w, 0, 6);
-  /* isogeny 20 */
+  /* isogeny 21 */
   avx2_start_3(w, 5);
   avx2_push_3(w, 0, 5);
-  /* isogeny 21 */
+  /* isogeny 22 */
   avx2_start_3(w, 4);
   avx2_move_curve_3(w);
   avx2_push_3(w, 0, 4);
   avx2_multiply_3(w, 4, 3, 4);
-  avx2_multiply_3(w, 5, 4, 3);
-  avx2_multiply_3(w, 6, 5, 2);
-  avx2_multiply_3(w, 7, 6, 1);
-  avx2_multiply_3(w, 8, 7, 1);
-  /* isogeny 22 */
+  avx2_multiply_3_further(w, 5, 4, 3);
+  avx2_multiply_3_further(w, 6, 5, 1);
+  avx2_multiply_3_further(w, 7, 6, 1);
+  avx2_multiply_3_further(w, 8, 7, 1);
+  avx2_multiply_3_further(w, 9, 8, 1);
+  /* isogeny 23 */
+  avx2_start_3(w, 9);
+  avx2_push_3(w, 0, 9);
+  /* isogeny 24 */
   avx2_start_3(w, 8);
   avx2_push_3(w, 0, 8);
-  /* isogeny 23 */
+  /* isogeny 25 */
   avx2_start_3(w, 7);
   avx2_push_3(w, 0, 7);
-  /* isogeny 24 */
-  avx2_start_3(w, 6);
-  avx2_move_curve_3(w);
-  avx2_push_3(w, 0, 6);
-  avx2_multiply_3(w, 6, 5, 1);
-  /* isogeny 25 */
-  avx2_start_3(w, 6);
-  avx2_push_3(w, 0, 6);
   /* isogeny 26 */
+  avx2_start_3(w, 6);
+  avx2_push_3(w, 0, 6);
+  /* isogeny 27 */
   avx2_start_3(w, 5);
   avx2_move_curve_3(w);
   avx2_push_3(w, 0, 5);
   avx2_multiply_3(w, 5, 4, 1);
-  avx2_multiply_3(w, 6, 5, 1);
-  /* isogeny 27 */
+  avx2_multiply_3_further(w, 6, 5, 1);
+  /* isogeny 28 */
   avx2_start_3(w, 6);
   avx2_push_3(w, 0, 6);
-  /* isogeny 28 */
+  /* isogeny 29 */
   avx2_start_3(w, 5);
   avx2_push_3(w, 0, 5);
-  /* isogeny 29 */
+  /* isogeny 30 */
   avx2_start_3(w, 4);
   avx2_move_curve_3(w);
   avx2_push_3(w, 0, 4);
   avx2_multiply_3(w, 4, 3, 1);
-  avx2_multiply_3(w, 5, 4, 1);
-  avx2_multiply_3(w, 6, 5, 1);
-  /* isogeny 30 */
+  avx2_multiply_3_further(w, 5, 4, 1);
+  avx2_multiply_3_further(w, 6, 5, 1);
+  /* isogeny 31 */
   avx2_start_3(w, 6);
   avx2_push_3(w, 0, 6);
-  /* isogeny 31 */
+  /* isogeny 32 */
   avx2_start_3(w, 5);
   avx2_push_3(w, 0, 5);
-  /* isogeny 32 */
+  /* isogeny 33 */
   avx2_start_3(w, 4);
   avx2_push_3(w, 0, 4);
-  /* isogeny 33 */
+  /* isogeny 34 */
   avx2_start_3(w, 3);
   avx2_move_curve_3(w);
   avx2_push_3(w, 0, 3);
-  avx2_multiply_3(w, 3, 2, 8);
-  avx2_multiply_3(w, 4, 3, 4);
-  avx2_multiply_3(w, 5, 4, 3);
-  avx2_multiply_3(w, 6, 5, 2);
-  avx2_multiply_3(w, 7, 6, 1);
-  avx2_multiply_3(w, 8, 7, 1);
-  /* isogeny 34 */
+  avx2_multiply_3(w, 3, 2, 7);
+  avx2_multiply_3_further(w, 4, 3, 4);
+  avx2_multiply_3_further(w, 5, 4, 3);
+  avx2_multiply_3_further(w, 6, 5, 1);
+  avx2_multiply_3_further(w, 7, 6, 1);
+  avx2_multiply_3_further(w, 8, 7, 1);
+  avx2_multiply_3_further(w, 9, 8, 1);
+  /* isogeny 35 */
+  avx2_start_3(w, 9);
+  avx2_push_3(w, 0, 9);
+  /* isogeny 36 */
   avx2_start_3(w, 8);
   avx2_push_3(w, 0, 8);
-  /* isogeny 35 */
+  /* isogeny 37 */
   avx2_start_3(w, 7);
   avx2_push_3(w, 0, 7);
-  /* isogeny 36 */
-  avx2_start_3(w, 6);
-  avx2_move_curve_3(w);
-  avx2_push_3(w, 0, 6);
-  avx2_multiply_3(w, 6, 5, 1);
-  /* isogeny 37 */
-  avx2_start_3(w, 6);
-  avx2_push_3(w, 0, 6);
   /* isogeny 38 */
+  avx2_start_3(w, 6);
+  avx2_push_3(w, 0, 6);
+  /* isogeny 39 */
   avx2_start_3(w, 5);
   avx2_move_curve_3(w);
   avx2_push_3(w, 0, 5);
   avx2_multiply_3(w, 5, 4, 1);
-  avx2_multiply_3(w, 6, 5, 1);
-  /* isogeny 39 */
+  avx2_multiply_3_further(w, 6, 5, 1);
+  /* isogeny 40 */
   avx2_start_3(w, 6);
   avx2_push_3(w, 0, 6);
-  /* isogeny 40 */
+  /* isogeny 41 */
   avx2_start_3(w, 5);
   avx2_push_3(w, 0, 5);
-  /* isogeny 41 */
+  /* isogeny 42 */
   avx2_start_3(w, 4);
   avx2_move_curve_3(w);
   avx2_push_3(w, 0, 4);
   avx2_multiply_3(w, 4, 3, 1);
-  avx2_multiply_3(w, 5, 4, 1);
-  avx2_multiply_3(w, 6, 5, 1);
-  /* isogeny 42 */
+  avx2_multiply_3_further(w, 5, 4, 1);
+  avx2_multiply_3_further(w, 6, 5, 1);
+  /* isogeny 43 */
   avx2_start_3(w, 6);
   avx2_push_3(w, 0, 6);
-  /* isogeny 43 */
+  /* isogeny 44 */
   avx2_start_3(w, 5);
   avx2_push_3(w, 0, 5);
-  /* isogeny 44 */
+  /* isogeny 45 */
   avx2_start_3(w, 4);
   avx2_push_3(w, 0, 4);
-  /* isogeny 45 */
+  /* isogeny 46 */
   avx2_start_3(w, 3);
   avx2_move_curve_3(w);
   avx2_push_3(w, 0, 3);
   avx2_multiply_3(w, 3, 2, 3);
-  avx2_multiply_3(w, 4, 3, 2);
-  avx2_multiply_3(w, 5, 4, 1);
-  avx2_multiply_3(w, 6, 5, 1);
-  /* isogeny 46 */
+  avx2_multiply_3_further(w, 4, 3, 1);
+  avx2_multiply_3_further(w, 5, 4, 1);
+  avx2_multiply_3_further(w, 6, 5, 1);
+  /* isogeny 47 */
   avx2_start_3(w, 6);
   avx2_push_3(w, 0, 6);
-  /* isogeny 47 */
+  /* isogeny 48 */
   avx2_start_3(w, 5);
   avx2_push_3(w, 0, 5);
-  /* isogeny 48 */
-  avx2_start_3(w, 4);
-  avx2_move_curve_3(w);
-  avx2_push_3(w, 0, 4);
-  avx2_multiply_3(w, 4, 3, 1);
   /* isogeny 49 */
   avx2_start_3(w, 4);
   avx2_push_3(w, 0, 4);
@@ -3742,7 +4026,7 @@ AVX2_FUNCTION void avx2_walk(RT_UNUSED avx2_work *w) {
   avx2_move_curve_3(w);
   avx2_push_3(w, 0, 3);
   avx2_multiply_3(w, 3, 2, 1);
-  avx2_multiply_3(w, 4, 3, 1);
+  avx2_multiply_3_further(w, 4, 3, 1);
   /* isogeny 51 */
   avx2_start_3(w, 4);
   avx2_push_3(w, 0, 4);
@@ -3754,23 +4038,22 @@ AVX2_FUNCTION void avx2_walk(RT_UNUSED avx2_work *w) {
   avx2_move_curve_3(w);
   avx2_push_3(w, 0, 2);
   avx2_multiply_3(w, 2, 1, 12);
-  avx2_multiply_3(w, 3, 2, 8);
-  avx2_multiply_3(w, 4, 3, 5);
-  avx2_multiply_3(w, 5, 4, 3);
-  avx2_multiply_3(w, 6, 5, 2);
-  avx2_multiply_3(w, 7, 6, 1);
-  avx2_multiply_3(w, 8, 7, 1);
+  avx2_multiply_3_further(w, 3, 2, 7);
+  avx2_multiply_3_further(w, 4, 3, 4);
+  avx2_multiply_3_further(w, 5, 4, 3);
+  avx2_multiply_3_further(w, 6, 5, 1);
+  avx2_multiply_3_further(w, 7, 6, 1);
+  avx2_multiply_3_further(w, 8, 7, 1);
+  avx2_multiply_3_further(w, 9, 8, 1);
   /* isogeny 54 */
+  avx2_start_3(w, 9);
+  avx2_push_3(w, 0, 9);
+  /* isogeny 55 */
   avx2_start_3(w, 8);
   avx2_push_3(w, 0, 8);
-  /* isogeny 55 */
+  /* isogeny 56 */
   avx2_start_3(w, 7);
   avx2_push_3(w, 0, 7);
-  /* isogeny 56 */
-  avx2_start_3(w, 6);
-  avx2_move_curve_3(w);
-  avx2_push_3(w, 0, 6);
-  avx2_multiply_3(w, 6, 5, 1);
   /* isogeny 57 */
   avx2_start_3(w, 6);
   avx2_push_3(w, 0, 6);
@@ -3779,7 +4062,7 @@ AVX2_FUNCTION void avx2_walk(RT_UNUSED avx2_work *w) {
   avx2_move_curve_3(w);
   avx2_push_3(w, 0, 5);
   avx2_multiply_3(w, 5, 4, 1);
-  avx2_multiply_3(w, 6, 5, 1);
+  avx2_multiply_3_further(w, 6, 5, 1);
   /* isogeny 59 */
   avx2_start_3(w, 6);
   avx2_push_3(w, 0, 6);
@@ -3790,9 +4073,9 @@ AVX2_FUNCTION void avx2_walk(RT_UNUSED avx2_work *w) {
   avx2_start_3(w, 4);
   avx2_move_curve_3(w);
   avx2_push_3(w, 0, 4);
-  avx2_multiply_3(w, 4, 3, 2);
-  avx2_multiply_3(w, 5, 4, 1);
-  avx2_multiply_3(w, 6, 5, 1);
+  avx2_multiply_3(w, 4, 3, 1);
+  avx2_multiply_3_further(w, 5, 4, 1);
+  avx2_multiply_3_further(w, 6, 5, 1);
   /* isogeny 62 */
   avx2_start_3(w, 6);
   avx2_push_3(w, 0, 6);
@@ -3801,142 +4084,138 @@ AVX2_FUNCTION void avx2_walk(RT_UNUSED avx2_work *w) {
   avx2_push_3(w, 0, 5);
   /* isogeny 64 */
   avx2_start_3(w, 4);
-  avx2_move_curve_3(w);
   avx2_push_3(w, 0, 4);
-  avx2_multiply_3(w, 4, 3, 1);
   /* isogeny 65 */
-  avx2_start_3(w, 4);
-  avx2_push_3(w, 0, 4);
-  /* isogeny 66 */
   avx2_start_3(w, 3);
   avx2_move_curve_3(w);
   avx2_push_3(w, 0, 3);
   avx2_multiply_3(w, 3, 2, 3);
-  avx2_multiply_3(w, 4, 3, 2);
-  avx2_multiply_3(w, 5, 4, 1);
-  avx2_multiply_3(w, 6, 5, 1);
-  /* isogeny 67 */
+  avx2_multiply_3_further(w, 4, 3, 1);
+  avx2_multiply_3_further(w, 5, 4, 1);
+  avx2_multiply_3_further(w, 6, 5, 1);
+  /* isogeny 66 */
   avx2_start_3(w, 6);
   avx2_push_3(w, 0, 6);
-  /* isogeny 68 */
+  /* isogeny 67 */
   avx2_start_3(w, 5);
   avx2_push_3(w, 0, 5);
-  /* isogeny 69 */
+  /* isogeny 68 */
   avx2_start_3(w, 4);
-  avx2_move_curve_3(w);
   avx2_push_3(w, 0, 4);
-  avx2_multiply_3(w, 4, 3, 1);
+  /* isogeny 69 */
+  avx2_start_3(w, 3);
+  avx2_move_curve_3(w);
+  avx2_push_3(w, 0, 3);
+  avx2_multiply_3(w, 3, 2, 1);
+  avx2_multiply_3_further(w, 4, 3, 1);
   /* isogeny 70 */
   avx2_start_3(w, 4);
   avx2_push_3(w, 0, 4);
   /* isogeny 71 */
   avx2_start_3(w, 3);
-  avx2_move_curve_3(w);
   avx2_push_3(w, 0, 3);
-  avx2_multiply_3(w, 3, 2, 1);
-  avx2_multiply_3(w, 4, 3, 1);
   /* isogeny 72 */
-  avx2_start_3(w, 4);
-  avx2_push_3(w, 0, 4);
-  /* isogeny 73 */
-  avx2_start_3(w, 3);
-  avx2_push_3(w, 0, 3);
-  /* isogeny 74 */
   avx2_start_3(w, 2);
   avx2_move_curve_3(w);
   avx2_push_3(w, 0, 2);
   avx2_multiply_3(w, 2, 1, 4);
-  avx2_multiply_3(w, 3, 2, 3);
-  avx2_multiply_3(w, 4, 3, 2);
-  avx2_multiply_3(w, 5, 4, 1);
-  avx2_multiply_3(w, 6, 5, 1);
-  /* isogeny 75 */
+  avx2_multiply_3_further(w, 3, 2, 3);
+  avx2_multiply_3_further(w, 4, 3, 1);
+  avx2_multiply_3_further(w, 5, 4, 1);
+  avx2_multiply_3_further(w, 6, 5, 1);
+  avx2_multiply_3_further(w, 7, 6, 1);
+  /* isogeny 73 */
+  avx2_start_3(w, 7);
+  avx2_push_3(w, 0, 7);
+  /* isogeny 74 */
   avx2_start_3(w, 6);
   avx2_push_3(w, 0, 6);
-  /* isogeny 76 */
+  /* isogeny 75 */
   avx2_start_3(w, 5);
   avx2_push_3(w, 0, 5);
-  /* isogeny 77 */
+  /* isogeny 76 */
   avx2_start_3(w, 4);
-  avx2_move_curve_3(w);
   avx2_push_3(w, 0, 4);
-  avx2_multiply_3(w, 4, 3, 1);
+  /* isogeny 77 */
+  avx2_start_3(w, 3);
+  avx2_move_curve_3(w);
+  avx2_push_3(w, 0, 3);
+  avx2_multiply_3(w, 3, 2, 1);
+  avx2_multiply_3_further(w, 4, 3, 1);
   /* isogeny 78 */
   avx2_start_3(w, 4);
   avx2_push_3(w, 0, 4);
   /* isogeny 79 */
   avx2_start_3(w, 3);
-  avx2_move_curve_3(w);
   avx2_push_3(w, 0, 3);
-  avx2_multiply_3(w, 3, 2, 1);
-  avx2_multiply_3(w, 4, 3, 1);
   /* isogeny 80 */
-  avx2_start_3(w, 4);
-  avx2_push_3(w, 0, 4);
-  /* isogeny 81 */
-  avx2_start_3(w, 3);
-  avx2_push_3(w, 0, 3);
-  /* isogeny 82 */
   avx2_start_3(w, 2);
   avx2_move_curve_3(w);
   avx2_push_3(w, 0, 2);
   avx2_multiply_3(w, 2, 1, 1);
-  avx2_multiply_3(w, 3, 2, 1);
-  avx2_multiply_3(w, 4, 3, 1);
-  /* isogeny 83 */
+  avx2_multiply_3_further(w, 3, 2, 1);
+  avx2_multiply_3_further(w, 4, 3, 1);
+  /* isogeny 81 */
   avx2_start_3(w, 4);
   avx2_push_3(w, 0, 4);
-  /* isogeny 84 */
+  /* isogeny 82 */
   avx2_start_3(w, 3);
   avx2_push_3(w, 0, 3);
-  /* isogeny 85 */
+  /* isogeny 83 */
   avx2_start_3(w, 2);
   avx2_push_3(w, 0, 2);
-  /* isogeny 86 */
+  /* isogeny 84 */
   avx2_start_3(w, 1);
   avx2_move_curve_3(w);
   avx2_push_3(w, 0, 1);
-  avx2_multiply_3(w, 1, 0, 18);
-  avx2_multiply_3(w, 2, 1, 12);
-  avx2_multiply_3(w, 3, 2, 8);
-  avx2_multiply_3(w, 4, 3, 5);
-  avx2_multiply_3(w, 5, 4, 3);
-  avx2_multiply_3(w, 6, 5, 2);
-  avx2_multiply_3(w, 7, 6, 1);
-  avx2_multiply_3(w, 8, 7, 1);
-  /* isogeny 87 */
+  avx2_multiply_3(w, 1, 0, 19);
+  avx2_multiply_3_further(w, 2, 1, 12);
+  avx2_multiply_3_further(w, 3, 2, 8);
+  avx2_multiply_3_further(w, 4, 3, 5);
+  avx2_multiply_3_further(w, 5, 4, 4);
+  avx2_multiply_3_further(w, 6, 5, 1);
+  avx2_multiply_3_further(w, 7, 6, 1);
+  avx2_multiply_3_further(w, 8, 7, 1);
+  avx2_multiply_3_further(w, 9, 8, 1);
+  /* isogeny 85 */
+  avx2_start_3(w, 9);
+  avx2_push_3(w, 0, 9);
+  /* isogeny 86 */
   avx2_start_3(w, 8);
   avx2_push_3(w, 0, 8);
-  /* isogeny 88 */
+  /* isogeny 87 */
   avx2_start_3(w, 7);
   avx2_push_3(w, 0, 7);
+  /* isogeny 88 */
+  avx2_start_3(w, 6);
+  avx2_push_3(w, 0, 6);
   /* isogeny 89 */
-  avx2_start_3(w, 6);
-  avx2_move_curve_3(w);
-  avx2_push_3(w, 0, 6);
-  avx2_multiply_3(w, 6, 5, 1);
-  /* isogeny 90 */
-  avx2_start_3(w, 6);
-  avx2_push_3(w, 0, 6);
-  /* isogeny 91 */
   avx2_start_3(w, 5);
   avx2_move_curve_3(w);
   avx2_push_3(w, 0, 5);
   avx2_multiply_3(w, 5, 4, 1);
-  avx2_multiply_3(w, 6, 5, 1);
-  /* isogeny 92 */
+  avx2_multiply_3_further(w, 6, 5, 1);
+  avx2_multiply_3_further(w, 7, 6, 1);
+  /* isogeny 90 */
+  avx2_start_3(w, 7);
+  avx2_push_3(w, 0, 7);
+  /* isogeny 91 */
   avx2_start_3(w, 6);
   avx2_push_3(w, 0, 6);
-  /* isogeny 93 */
+  /* isogeny 92 */
   avx2_start_3(w, 5);
   avx2_push_3(w, 0, 5);
-  /* isogeny 94 */
+  /* isogeny 93 */
   avx2_start_3(w, 4);
   avx2_move_curve_3(w);
   avx2_push_3(w, 0, 4);
-  avx2_multiply_3(w, 4, 3, 2);
-  avx2_multiply_3(w, 5, 4, 1);
-  avx2_multiply_3(w, 6, 5, 1);
+  avx2_multiply_3(w, 4, 3, 1);
+  avx2_multiply_3_further(w, 5, 4, 1);
+  avx2_multiply_3_further(w, 6, 5, 1);
+  avx2_multiply_3_further(w, 7, 6, 1);
+  /* isogeny 94 */
+  avx2_start_3(w, 7);
+  avx2_push_3(w, 0, 7);
   /* isogeny 95 */
   avx2_start_3(w, 6);
   avx2_push_3(w, 0, 6);
@@ -3945,20 +4224,19 @@ AVX2_FUNCTION void avx2_walk(RT_UNUSED avx2_work *w) {
   avx2_push_3(w, 0, 5);
   /* isogeny 97 */
   avx2_start_3(w, 4);
-  avx2_move_curve_3(w);
   avx2_push_3(w, 0, 4);
-  avx2_multiply_3(w, 4, 3, 1);
   /* isogeny 98 */
-  avx2_start_3(w, 4);
-  avx2_push_3(w, 0, 4);
-  /* isogeny 99 */
   avx2_start_3(w, 3);
   avx2_move_curve_3(w);
   avx2_push_3(w, 0, 3);
   avx2_multiply_3(w, 3, 2, 3);
-  avx2_multiply_3(w, 4, 3, 2);
-  avx2_multiply_3(w, 5, 4, 1);
-  avx2_multiply_3(w, 6, 5, 1);
+  avx2_multiply_3_further(w, 4, 3, 1);
+  avx2_multiply_3_further(w, 5, 4, 1);
+  avx2_multiply_3_further(w, 6, 5, 1);
+  avx2_multiply_3_further(w, 7, 6, 1);
+  /* isogeny 99 */
+  avx2_start_3(w, 7);
+  avx2_push_3(w, 0, 7);
   /* isogeny 100 */
   avx2_start_3(w, 6);
   avx2_push_3(w, 0, 6);
@@ -3967,33 +4245,32 @@ AVX2_FUNCTION void avx2_walk(RT_UNUSED avx2_work *w) {
   avx2_push_3(w, 0, 5);
   /* isogeny 102 */
   avx2_start_3(w, 4);
-  avx2_move_curve_3(w);
   avx2_push_3(w, 0, 4);
-  avx2_multiply_3(w, 4, 3, 1);
   /* isogeny 103 */
-  avx2_start_3(w, 4);
-  avx2_push_3(w, 0, 4);
-  /* isogeny 104 */
   avx2_start_3(w, 3);
   avx2_move_curve_3(w);
   avx2_push_3(w, 0, 3);
   avx2_multiply_3(w, 3, 2, 1);
-  avx2_multiply_3(w, 4, 3, 1);
-  /* isogeny 105 */
+  avx2_multiply_3_further(w, 4, 3, 1);
+  /* isogeny 104 */
   avx2_start_3(w, 4);
   avx2_push_3(w, 0, 4);
-  /* isogeny 106 */
+  /* isogeny 105 */
   avx2_start_3(w, 3);
   avx2_push_3(w, 0, 3);
-  /* isogeny 107 */
+  /* isogeny 106 */
   avx2_start_3(w, 2);
   avx2_move_curve_3(w);
   avx2_push_3(w, 0, 2);
   avx2_multiply_3(w, 2, 1, 4);
-  avx2_multiply_3(w, 3, 2, 3);
-  avx2_multiply_3(w, 4, 3, 2);
-  avx2_multiply_3(w, 5, 4, 1);
-  avx2_multiply_3(w, 6, 5, 1);
+  avx2_multiply_3_further(w, 3, 2, 3);
+  avx2_multiply_3_further(w, 4, 3, 1);
+  avx2_multiply_3_further(w, 5, 4, 1);
+  avx2_multiply_3_further(w, 6, 5, 1);
+  avx2_multiply_3_further(w, 7, 6, 1);
+  /* isogeny 107 */
+  avx2_start_3(w, 7);
+  avx2_push_3(w, 0, 7);
   /* isogeny 108 */
   avx2_start_3(w, 6);
   avx2_push_3(w, 0, 6);
@@ -4002,50 +4279,49 @@ AVX2_FUNCTION void avx2_walk(RT_UNUSED avx2_work *w) {
   avx2_push_3(w, 0, 5);
   /* isogeny 110 */
   avx2_start_3(w, 4);
-  avx2_move_curve_3(w);
   avx2_push_3(w, 0, 4);
-  avx2_multiply_3(w, 4, 3, 1);
   /* isogeny 111 */
-  avx2_start_3(w, 4);
-  avx2_push_3(w, 0, 4);
-  /* isogeny 112 */
   avx2_start_3(w, 3);
   avx2_move_curve_3(w);
   avx2_push_3(w, 0, 3);
   avx2_multiply_3(w, 3, 2, 1);
-  avx2_multiply_3(w, 4, 3, 1);
-  /* isogeny 113 */
+  avx2_multiply_3_further(w, 4, 3, 1);
+  /* isogeny 112 */
   avx2_start_3(w, 4);
   avx2_push_3(w, 0, 4);
-  /* isogeny 114 */
+  /* isogeny 113 */
   avx2_start_3(w, 3);
   avx2_push_3(w, 0, 3);
-  /* isogeny 115 */
+  /* isogeny 114 */
   avx2_start_3(w, 2);
   avx2_move_curve_3(w);
   avx2_push_3(w, 0, 2);
   avx2_multiply_3(w, 2, 1, 1);
-  avx2_multiply_3(w, 3, 2, 1);
-  avx2_multiply_3(w, 4, 3, 1);
-  /* isogeny 116 */
+  avx2_multiply_3_further(w, 3, 2, 1);
+  avx2_multiply_3_further(w, 4, 3, 1);
+  /* isogeny 115 */
   avx2_start_3(w, 4);
   avx2_push_3(w, 0, 4);
-  /* isogeny 117 */
+  /* isogeny 116 */
   avx2_start_3(w, 3);
   avx2_push_3(w, 0, 3);
-  /* isogeny 118 */
+  /* isogeny 117 */
   avx2_start_3(w, 2);
   avx2_push_3(w, 0, 2);
-  /* isogeny 119 */
+  /* isogeny 118 */
   avx2_start_3(w, 1);
   avx2_move_curve_3(w);
   avx2_push_3(w, 0, 1);
-  avx2_multiply_3(w, 1, 0, 6);
-  avx2_multiply_3(w, 2, 1, 4);
-  avx2_multiply_3(w, 3, 2, 3);
-  avx2_multiply_3(w, 4, 3, 2);
-  avx2_multiply_3(w, 5, 4, 1);
-  avx2_multiply_3(w, 6, 5, 1);
+  avx2_multiply_3(w, 1, 0, 7);
+  avx2_multiply_3_further(w, 2, 1, 4);
+  avx2_multiply_3_further(w, 3, 2, 3);
+  avx2_multiply_3_further(w, 4, 3, 1);
+  avx2_multiply_3_further(w, 5, 4, 1);
+  avx2_multiply_3_further(w, 6, 5, 1);
+  avx2_multiply_3_further(w, 7, 6, 1);
+  /* isogeny 119 */
+  avx2_start_3(w, 7);
+  avx2_push_3(w, 0, 7);
   /* isogeny 120 */
   avx2_start_3(w, 6);
   avx2_push_3(w, 0, 6);
@@ -4054,62 +4330,61 @@ AVX2_FUNCTION void avx2_walk(RT_UNUSED avx2_work *w) {
   avx2_push_3(w, 0, 5);
   /* isogeny 122 */
   avx2_start_3(w, 4);
-  avx2_move_curve_3(w);
   avx2_push_3(w, 0, 4);
-  avx2_multiply_3(w, 4, 3, 1);
   /* isogeny 123 */
-  avx2_start_3(w, 4);
-  avx2_push_3(w, 0, 4);
-  /* isogeny 124 */
   avx2_start_3(w, 3);
   avx2_move_curve_3(w);
   avx2_push_3(w, 0, 3);
   avx2_multiply_3(w, 3, 2, 1);
-  avx2_multiply_3(w, 4, 3, 1);
-  /* isogeny 125 */
+  avx2_multiply_3_further(w, 4, 3, 1);
+  /* isogeny 124 */
   avx2_start_3(w, 4);
   avx2_push_3(w, 0, 4);
-  /* isogeny 126 */
+  /* isogeny 125 */
   avx2_start_3(w, 3);
   avx2_push_3(w, 0, 3);
-  /* isogeny 127 */
+  /* isogeny 126 */
   avx2_start_3(w, 2);
   avx2_move_curve_3(w);
   avx2_push_3(w, 0, 2);
   avx2_multiply_3(w, 2, 1, 1);
-  avx2_multiply_3(w, 3, 2, 1);
-  avx2_multiply_3(w, 4, 3, 1);
-  /* isogeny 128 */
+  avx2_multiply_3_further(w, 3, 2, 1);
+  avx2_multiply_3_further(w, 4, 3, 1);
+  /* isogeny 127 */
   avx2_start_3(w, 4);
   avx2_push_3(w, 0, 4);
-  /* isogeny 129 */
+  /* isogeny 128 */
   avx2_start_3(w, 3);
   avx2_push_3(w, 0, 3);
-  /* isogeny 130 */
+  /* isogeny 129 */
   avx2_start_3(w, 2);
   avx2_push_3(w, 0, 2);
-  /* isogeny 131 */
+  /* isogeny 130 */
   avx2_start_3(w, 1);
   avx2_move_curve_3(w);
   avx2_push_3(w, 0, 1);
-  avx2_multiply_3(w, 1, 0, 2);
-  avx2_multiply_3(w, 2, 1, 1);
-  avx2_multiply_3(w, 3, 2, 1);
-  avx2_multiply_3(w, 4, 3, 1);
-  /* isogeny 132 */
+  avx2_multiply_3(w, 1, 0, 3);
+  avx2_multiply_3_further(w, 2, 1, 1);
+  avx2_multiply_3_further(w, 3, 2, 1);
+  avx2_multiply_3_further(w, 4, 3, 1);
+  /* isogeny 131 */
   avx2_start_3(w, 4);
   avx2_push_3(w, 0, 4);
-  /* isogeny 133 */
+  /* isogeny 132 */
   avx2_start_3(w, 3);
   avx2_push_3(w, 0, 3);
-  /* isogeny 134 */
+  /* isogeny 133 */
   avx2_start_3(w, 2);
   avx2_push_3(w, 0, 2);
-  /* isogeny 135 */
+  /* isogeny 134 */
   avx2_start_3(w, 1);
   avx2_move_curve_3(w);
   avx2_push_3(w, 0, 1);
   avx2_multiply_3(w, 1, 0, 1);
+  avx2_multiply_3_further(w, 2, 1, 1);
+  /* isogeny 135 */
+  avx2_start_3(w, 2);
+  avx2_push_3(w, 0, 2);
   /* isogeny 136 */
   avx2_start_3(w, 1);
   avx2_push_3(w, 0, 1);
@@ -4170,6 +4445,10 @@ static const RT_UNUSED uint64_t scalar_import_scale[7] = {
 static const RT_UNUSED uint64_t scalar_export_scale[1][7] = {
   {1, 0, 0, 0, 0, 0, 0}};
 #define SCALAR_NEEDS 0
+#define SCALAR_BELOW_P 0
+#define SCALAR_INTERLEAVES 1
+#define SCALAR_FOUR_PRODUCTS 0
+#define SCALAR_TIGHT 0
 static const RT_UNUSED uint64_t scalar_bias_1[7] = {
   0xffffffffffffffff, 0xffffffffffffffff, 0xffffffffffffffff, 0xfdc1767ae2ffffff, 0x7bc65c783158aea3,
   0x6cfc5fd681c52056, 0x2341f27177344};
@@ -4185,13 +4464,17 @@ static const RT_UNUSED uint64_t scalar_bias_4[7] = {
 static const RT_UNUSED uint64_t scalar_bias_5[7] = {
   0xfffffffffffffffb, 0xffffffffffffffff, 0xffffffffffffffff, 0xf4c750666effffff, 0x6adfce58f6bb6933,
   0x20eddf3088d9a1b0, 0xb049bc3754056};
+static const RT_UNUSED uint64_t scalar_bias_6[7] = {
+  0xfffffffffffffffa, 0xffffffffffffffff, 0xffffffffffffffff, 0xf288c6e151ffffff, 0xe6a62ad1281417d7,
+  0x8dea3f070a9ec206, 0xd38baea8cb39a};
 
 /* Rows of 64-bit words. A row's two slots are separate elements. */
 #define SCALAR_FUNCTION RT_FUNCTION
+#define SCALAR_EACH_PART(k) RT_UNROLL for (int k = 0; k < RT_PARTS; k++)
 typedef struct { rt_element slot[2]; } scalar_row;
 static const rt_element scalar_zero;
 
-/* Products that are not yet reduced. Multiples of p keep the high half of each part within p. */
+/* Products that are not yet reduced. Multiples of p keep the high half of each part below p. */
 typedef struct { rt_word part[RT_PARTS][2 * RT_DIGITS]; } scalar_slot_sum;
 typedef struct { scalar_slot_sum slot[2]; } scalar_sum;
 
@@ -4226,57 +4509,176 @@ SCALAR_FUNCTION void scalar_swap(scalar_row *a, scalar_row *b, rt_word mask) {
   scalar_select(a, b, mask), scalar_select(b, &kept, mask);
 }
 
-/* Steps in Fp2. Each part is a signed integer with bits to spare, so additions reduce nothing. */
+/* Additions, and the reduction that ends a step. With SCALAR_BELOW_P every part of an element stays between 0 and p - 1, so that
+ * p needs no spare bit. Otherwise parts are signed, with bits to spare, and additions reduce nothing. */
+
+/* r = x, or x - p if that is not negative. `top` is the bit above x. r may be x. */
+RT_INLINE void scalar_words_trim(rt_word *r, const rt_word *x, rt_carry top) {
+  rt_word less[RT_DIGITS];
+  rt_carry borrow = 0;
+  RT_SUBTRACT_WITH(borrow, less, x, rt_p, RT_DIGITS);
+  const rt_word keep = rt_mask(borrow ^ top);
+  RT_UNROLL for (int i = 0; i < RT_DIGITS; i++) r[i] = rt_either(keep, x[i], less[i]);
+}
+
+/* r = x, plus p after a borrow. */
+RT_INLINE void scalar_words_lift(rt_word *r, const rt_word *x, rt_carry borrow) {
+  rt_word lift[RT_DIGITS];
+  const rt_word mask = rt_mask(borrow);
+  RT_AND(lift, rt_p, mask, RT_DIGITS);
+  RT_ADD(r, x, lift, RT_DIGITS);
+}
+
+/* r = a + b, and mod p if `modular`. */
+RT_INLINE void scalar_words_add(int modular, rt_word *r, const rt_word *a, const rt_word *b) {
+  rt_word sum[RT_DIGITS];
+  rt_carry carry = 0;
+  RT_ADD_WITH(carry, (modular ? sum : r), a, b, RT_DIGITS);
+  if (modular) scalar_words_trim(r, sum, carry);
+}
+
+/* r = a - b, mod p with SCALAR_BELOW_P, and otherwise plus the bias: a multiple of p that makes it positive. */
+RT_INLINE void scalar_words_subtract(rt_word *r, const rt_word *a, const rt_word *b, const rt_word *bias) {
+  rt_word difference[RT_DIGITS];
+  rt_carry borrow = 0;
+  RT_SUBTRACT_WITH(borrow, difference, a, b, RT_DIGITS);
+  if (SCALAR_BELOW_P) scalar_words_lift(r, difference, borrow);
+  else RT_ADD(r, difference, bias, RT_DIGITS);
+}
+
+/* r = a + b for two products, and mod p R if `modular`. */
+RT_INLINE void scalar_words_add_long(int modular, rt_word *r, const rt_word *a, const rt_word *b) {
+  rt_carry carry = 0;
+  RT_ADD_WITH(carry, r, a, b, 2 * RT_DIGITS);
+  if (modular) scalar_words_trim(r + RT_DIGITS, r + RT_DIGITS, carry);
+}
+
+/* Where a result goes. A plain integer may be longer than the words that count. */
+RT_INLINE rt_word *scalar_words_of(rt_int *r) {
+  for (int i = RT_DIGITS; i < RT_WORDS; i++) r->word[i] = 0;
+  return r->word;
+}
 
 SCALAR_FUNCTION void scalar_add(rt_element *r, const rt_element *a, const rt_element *b) {
-  RT_UNROLL for (int k = 0; k < 2; k++) rt_add(&r->part[k], &a->part[k], &b->part[k]);
+  SCALAR_EACH_PART(k) scalar_words_add(SCALAR_BELOW_P, scalar_words_of(&r->part[k]), a->part[k].word, b->part[k].word);
+}
+
+/* Steps need operands that are not negative. */
+SCALAR_FUNCTION void scalar_subtract_up(rt_element *r, const rt_element *a, const rt_element *b, const rt_word *bias) {
+  SCALAR_EACH_PART(k) scalar_words_subtract(scalar_words_of(&r->part[k]), a->part[k].word, b->part[k].word, bias);
 }
 
 SCALAR_FUNCTION void scalar_subtract(rt_element *r, const rt_element *a, const rt_element *b) {
-  RT_UNROLL for (int k = 0; k < 2; k++) rt_subtract(&r->part[k], &a->part[k], &b->part[k]);
+  SCALAR_EACH_PART(k) {
+    if (SCALAR_BELOW_P) scalar_words_subtract(scalar_words_of(&r->part[k]), a->part[k].word, b->part[k].word, rt_p);
+    else rt_subtract(&r->part[k], &a->part[k], &b->part[k]);
+  }
 }
 
-/* r = a, plus the bias if a is negative. The bias is a multiple of p at least as large as a. */
-RT_INLINE void scalar_make_positive(rt_int *r, const rt_int *a, const rt_word *bias) {
-  rt_int lift;
-  rt_and(&lift, bias, rt_sign_mask(a));
-  rt_add(r, a, &lift);
+/* r = t / R, not negative. SCALAR_BELOW_P needs t < p R. Destroys t. */
+RT_INLINE void scalar_words_reduce(int inlined, rt_int *r, rt_word *t) {
+  rt_word x[RT_DIGITS];
+  const rt_carry top = rt_words_reduce(inlined, SCALAR_BELOW_P ? x : r->word, t);
+  if (SCALAR_BELOW_P) scalar_words_trim(scalar_words_of(r), x, top);
 }
+
+SCALAR_FUNCTION void scalar_finish_sum(scalar_row *r, scalar_sum *sum) {
+  ISOGC_KERNEL(r);
+  RT_ROLL for (int k = 0; k < 2 * RT_PARTS; k++) scalar_words_reduce(0, &r->slot[k % 2].part[k / 2], sum->slot[k % 2].part[k / 2]);
+}
+
+/* Montgomery's product for up to 8 words. A quotient digit follows each row, so that the whole sum stays in registers. */
+
+/* w = (w + a[i] * b + c[i] * d) / 2^64 mod p. */
+RT_INLINE void scalar_dot_row(rt_word *w, int i, int pair, const rt_word *a, const rt_word *b, const rt_word *c, const rt_word *d, int adx) {
+  const int n = RT_DIGITS, z = RT_ZERO_WORDS;
+  rt_word lowest = w[0];
+  RT_IN_WINDOW(j, n) w[j] = j + 1 < n ? w[(j + 1) % 8] : 0;
+  lowest = adx && !i ? rt_slide(w, 1, a[i], b, n, 0, adx) : rt_add_in_place(w, a[i], b, n, lowest, adx);
+  if (pair) lowest = rt_add_in_place(w, c[i], d, n, lowest, adx);
+#if RT_ZERO_WORDS
+  w[z - 1] = rt_add_in_place(w + z, lowest, rt_base + z, n - z, w[z - 1], adx);
+#else
+  rt_add_in_place(w, lowest * RT_NEGATED_INVERSE, rt_p, n - z, lowest, adx);
+#endif
+}
+
+RT_INLINE void scalar_dot_rows(rt_int *r, int pair, const rt_word *a, const rt_word *b, const rt_word *c, const rt_word *d, int adx) {
+  rt_word w[8] = {0};
+  if (adx) {
+    RT_IN_WINDOW(i, RT_DIGITS) scalar_dot_row(w, i, pair, a, b, c, d, 1);
+  } else {
+    RT_ROLL for (int i = 0; i < RT_DIGITS; i++) scalar_dot_row(w, i, pair, a, b, c, d, 0);
+  }
+  if (SCALAR_BELOW_P) scalar_words_trim(scalar_words_of(r), w, 0);
+  else RT_IN_WINDOW(i, RT_DIGITS) r->word[i] = rt_hidden(w[i]);
+}
+
+SCALAR_FUNCTION void scalar_portable_dot(rt_int *r, int pair, const rt_word *a, const rt_word *b, const rt_word *c, const rt_word *d) {
+  scalar_dot_rows(r, RT_PARTS == 2 && pair, a, b, c, d, 0);
+}
+
+/* r = (a * b + c * d) / R, or a * b / R without a `pair`. Needs b + d + p <= R. r may be a factor. */
+RT_INLINE void scalar_words_dot(int inlined, rt_int *r, int pair, const rt_word *a, const rt_word *b, const rt_word *c, const rt_word *d) {
+  if (inlined) scalar_dot_rows(r, pair, a, b, c, d, 1);
+  else scalar_portable_dot(r, pair, a, b, c, d);
+}
+
+/* Steps in Fp2. No part of an operand is negative or above its bias, a multiple of p.
+ * SCALAR_TIGHT says that 3 p > R, so that the sums inside a step must be modular too. */
 
 /* r = a^2 / R. r may be a. */
 RT_INLINE void scalar_sqr_on(int inlined, rt_element *r, const rt_element *a, const rt_word *bias) {
-  rt_int x[2], sum, difference;
-  rt_long re, im;
-  RT_UNROLL for (int k = 0; k < 2; k++) scalar_make_positive(&x[k], &a->part[k], bias);
-  rt_add(&sum, &x[0], &x[1]);
-  rt_subtract(&difference, &x[0], &x[1]);
-  scalar_make_positive(&difference, &difference, bias);
-  rt_add(&x[0], &x[0], &x[0]);
-  rt_words_product(inlined, im.word, x[0].word, x[1].word);
-  rt_words_product(inlined, re.word, sum.word, difference.word);
-  rt_words_reduce(inlined, r->part[1].word, im.word);
-  rt_words_reduce(inlined, r->part[0].word, re.word);
+  const rt_word *a0 = a->part[0].word, *a1 = a->part[1].word;
+  rt_word sum[RT_DIGITS], difference[RT_DIGITS], twice[RT_DIGITS];
+  scalar_words_add(SCALAR_TIGHT, twice, a0, a0);
+  scalar_words_add(SCALAR_TIGHT, sum, a0, a1);
+  scalar_words_subtract(difference, a0, a1, bias);
+#if SCALAR_INTERLEAVES
+  scalar_words_dot(inlined, &r->part[1], 0, a1, twice, NULL, NULL);
+  scalar_words_dot(inlined, &r->part[0], 0, sum, difference, NULL, NULL);
+#else
+  rt_word re[2 * RT_DIGITS], im[2 * RT_DIGITS];
+  rt_words_product(inlined, im, twice, a1);
+  rt_words_product(inlined, re, sum, difference);
+  scalar_words_reduce(inlined, &r->part[1], im);
+  scalar_words_reduce(inlined, &r->part[0], re);
+#endif
 }
 
-/* (t[0], t[2]) = a * b, by Karatsuba's three products. */
-RT_INLINE void scalar_words_product(int inlined, rt_long *t, const rt_element *a, const rt_element *b, const rt_word *a_bias, const rt_word *b_bias) {
-  rt_int x[3], y[3];
-  RT_UNROLL for (int k = 0; k < 3; k++) {
-    if (k < 2) scalar_make_positive(&x[k], &a->part[k], a_bias), scalar_make_positive(&y[k], &b->part[k], b_bias);
-    else rt_add(&x[2], &x[0], &x[1]), rt_add(&y[2], &y[0], &y[1]);
-  }
-  RT_UNROLL for (int k = 0; k < 3; k++) rt_words_product(inlined, t[k].word, x[k].word, y[k].word);
-  RT_SUBTRACT(t[2].word, t[2].word, t[0].word, 2 * RT_WORDS);
-  RT_SUBTRACT(t[0].word, t[0].word, t[1].word, 2 * RT_WORDS);
-  RT_SUBTRACT(t[2].word, t[2].word, t[1].word, 2 * RT_WORDS);
+/* (re, im) = a * b, by Karatsuba's three products. With bias - b1 for -b1, neither is negative. */
+RT_INLINE void scalar_words_product(int inlined, rt_word *re, rt_word *im, const rt_element *a, const rt_element *b, const rt_word *bias) {
+  const rt_word *a0 = a->part[0].word, *a1 = a->part[1].word, *b0 = b->part[0].word, *b1 = b->part[1].word;
+  rt_word x[RT_DIGITS], y[RT_DIGITS], negated[RT_DIGITS], reals[2 * RT_DIGITS];
+  rt_carry borrow = 0;
+  RT_SUBTRACT(negated, bias, b1, RT_DIGITS);
+  scalar_words_add(SCALAR_TIGHT, x, a0, a1);
+  scalar_words_add(SCALAR_TIGHT, y, b0, b1);
+  rt_words_product(inlined, reals, a0, b0);
+  rt_words_product(inlined, re, a1, negated);
+  rt_words_product(inlined, im, x, y);
+  scalar_words_add_long(SCALAR_TIGHT, im, im, re);
+  scalar_words_add_long(SCALAR_TIGHT, re, re, reals);
+  RT_SUBTRACT_WITH(borrow, im, im, reals, 2 * RT_DIGITS);
+  if (SCALAR_TIGHT) scalar_words_lift(im + RT_DIGITS, im + RT_DIGITS, borrow);
 }
 
 /* r = a * b / R. r may be a or b. */
-RT_INLINE void scalar_mul_on(int inlined, rt_element *r, const rt_element *a, const rt_element *b, const rt_word *a_bias, const rt_word *b_bias) {
-  rt_long t[3];
-  scalar_words_product(inlined, t, a, b, a_bias, b_bias);
-  rt_words_reduce(inlined, r->part[0].word, t[0].word);
-  rt_words_reduce(inlined, r->part[1].word, t[2].word);
+RT_INLINE void scalar_mul_on(int inlined, rt_element *r, const rt_element *a, const rt_element *b, const rt_word *bias) {
+#if SCALAR_FOUR_PRODUCTS /* the fourth costs less than Karatsuba's sums */
+  const rt_word *a0 = a->part[0].word, *a1 = a->part[1].word, *b0 = b->part[0].word, *b1 = b->part[1].word;
+  rt_word negated[RT_DIGITS];
+  rt_int real;
+  RT_SUBTRACT(negated, bias, b1, RT_DIGITS);
+  scalar_words_dot(inlined, &real, 1, a0, b0, a1, negated);
+  scalar_words_dot(inlined, &r->part[1], 1, a0, b1, a1, b0);
+  RT_UNROLL for (int i = 0; i < RT_WORDS; i++) r->part[0].word[i] = rt_hidden(real.word[i]);
+#else
+  rt_word re[2 * RT_DIGITS], im[2 * RT_DIGITS];
+  scalar_words_product(inlined, re, im, a, b, bias);
+  scalar_words_reduce(inlined, &r->part[0], re);
+  scalar_words_reduce(inlined, &r->part[1], im);
+#endif
 }
 
 SCALAR_FUNCTION void scalar_sqr(rt_element *r, const rt_element *a, const rt_word *bias) {
@@ -4284,32 +4686,21 @@ SCALAR_FUNCTION void scalar_sqr(rt_element *r, const rt_element *a, const rt_wor
   else scalar_sqr_on(0, r, a, bias);
 }
 
-SCALAR_FUNCTION void scalar_mul(rt_element *r, const rt_element *a, const rt_element *b, const rt_word *a_bias, const rt_word *b_bias) {
-  if (RT_INLINES_WORDS) scalar_mul_on(1, r, a, b, a_bias, b_bias);
-  else scalar_mul_on(0, r, a, b, a_bias, b_bias);
+SCALAR_FUNCTION void scalar_mul(rt_element *r, const rt_element *a, const rt_element *b, RT_UNUSED const rt_word *a_bias, const rt_word *b_bias) {
+  if (RT_INLINES_WORDS) scalar_mul_on(1, r, a, b, b_bias);
+  else scalar_mul_on(0, r, a, b, b_bias);
 }
 
-/* Needs each part of a * b to be within p R. */
-SCALAR_FUNCTION void scalar_add_product(scalar_slot_sum *total, const rt_element *a, const rt_element *b, const rt_word *a_bias, const rt_word *b_bias) {
-  rt_long t[3];
-  scalar_words_product(0, t, a, b, a_bias, b_bias);
-  RT_ROLL for (int k = 0; k < 2; k++) {
-    rt_word *sum = total->part[k], *high = sum + RT_WORDS;
-    rt_int step;
-    RT_ADD(sum, sum, t[2 * k].word, 2 * RT_WORDS);
-    /* p is odd, so this is -p for a high half that is not negative, and else p. */
-    const rt_word positive = ~rt_mask(high[RT_WORDS - 1] >> 63);
-    RT_UNROLL for (int i = 0; i < RT_WORDS; i++) step.word[i] = rt_hidden((rt_p[i] ^ positive) | !i);
-    RT_ADD(high, high, step.word, RT_WORDS);
-  }
-}
-
-SCALAR_FUNCTION void scalar_finish_sum(scalar_row *r, scalar_sum *sum) {
-  RT_ROLL for (int k = 0; k < 4; k++) rt_unsigned_reduce(r->slot[k / 2].part[k % 2].word, sum->slot[k / 2].part[k % 2]);
+/* Needs each part of a * b to be below p R. */
+SCALAR_FUNCTION void scalar_add_product(scalar_slot_sum *total, const rt_element *a, const rt_element *b, RT_UNUSED const rt_word *a_bias, const rt_word *b_bias) {
+  rt_word t[2][2 * RT_DIGITS];
+  scalar_words_product(0, t[0], t[1], a, b, b_bias);
+  RT_ROLL for (int k = 0; k < 2; k++) scalar_words_add_long(1, total->part[k], total->part[k], t[k]);
 }
 
 /* One turn of Horner's rule, which brings an integer into the backend's form. Steps: M. */
 SCALAR_FUNCTION void scalar_absorb(scalar_row *out, const scalar_row *total, const scalar_row *chunk, const scalar_row *scale) {
+  ISOGC_KERNEL(out, total, chunk, scale);
   scalar_row lhs;
   /* t0 = (chunk.u + total.u) * scale.u, t1 = (chunk.v + total.v) * scale.v; within 1.02 p */
   scalar_add(&lhs.slot[0], &chunk->slot[0], &total->slot[0]);
@@ -4447,57 +4838,86 @@ SCALAR_FUNCTION void scalar_draw(scalar_row *r, rt_stream *stream) {
 
 /* ---- Kernels. An output may be the same row as an input. ---- */
 
-/* [2]p, for every p on the curve or its twist. Steps: SMM. */
-SCALAR_FUNCTION void scalar_x_double(scalar_row *out, const scalar_row *p, const scalar_row *curve) {
-  scalar_row lhs, r0, rhs, r1;
-  /* t0 = (p.X + p.Z)^2, t1 = (p.X - p.Z)^2; within 1.02 p */
-  scalar_add(&lhs.slot[0], &p->slot[1], &p->slot[0]);
-  scalar_subtract(&lhs.slot[1], &p->slot[0], &p->slot[1]);
-  scalar_sqr(&r0.slot[0], &lhs.slot[0], scalar_bias_3);
-  scalar_sqr(&r0.slot[1], &lhs.slot[1], scalar_bias_3);
-  ISOGC_CLAIM(scalar_x_double, 0, &r0);
-  /* t4 = curve.a * (t0 - t1), t2 = curve.c * t1; within 1.02 p */
-  scalar_subtract(&rhs.slot[0], &r0.slot[0], &r0.slot[1]);
-  scalar_mul(&r1.slot[0], &curve->slot[0], &rhs.slot[0], scalar_bias_2, scalar_bias_3);
-  scalar_mul(&r1.slot[1], &curve->slot[1], &r0.slot[1], scalar_bias_2, scalar_bias_3);
-  ISOGC_CLAIM(scalar_x_double, 1, &r1);
-  /* t3 = t2 * t0, t5 = (t2 + t4) * (t0 - t1); within 1.02 p */
-  scalar_add(&lhs.slot[1], &r1.slot[0], &r1.slot[1]);
-  scalar_subtract(&rhs.slot[1], &r0.slot[0], &r0.slot[1]);
-  scalar_mul(&out->slot[0], &r1.slot[1], &r0.slot[0], scalar_bias_3, scalar_bias_3);
-  scalar_mul(&out->slot[1], &lhs.slot[1], &rhs.slot[1], scalar_bias_3, scalar_bias_3);
-  ISOGC_CLAIM(scalar_x_double, 2, out);
+/* [3]p, from eight squares and then four products. Steps: SSSSMM. */
+SCALAR_FUNCTION void scalar_triple_apart(scalar_row *point, scalar_row *escorting, const scalar_row *p, const scalar_row *escort) {
+  ISOGC_KERNEL(point, escorting, p, escort);
+  scalar_row r0, lhs, r1, r2, r3, r4, r5, new_point, new_escorting;
+  /* t0 = p.X^2, t1 = p.Z^2; within 1.02 p */
+  scalar_sqr(&r0.slot[0], &p->slot[0], scalar_bias_2);
+  scalar_sqr(&r0.slot[1], &p->slot[1], scalar_bias_2);
+  ISOGC_CLAIM(scalar_triple_apart, 0, &r0);
+  /* t2 = (escort.W + 2 t0)^2, t3 = (escort.W + 2 t1)^2; within 1.02 p */
+  scalar_add(&lhs.slot[0], &escort->slot[1], &r0.slot[0]);
+  scalar_add(&lhs.slot[0], &lhs.slot[0], &r0.slot[0]);
+  scalar_add(&lhs.slot[1], &escort->slot[1], &r0.slot[1]);
+  scalar_add(&lhs.slot[1], &lhs.slot[1], &r0.slot[1]);
+  scalar_sqr(&r1.slot[0], &lhs.slot[0], scalar_bias_4);
+  scalar_sqr(&r1.slot[1], &lhs.slot[1], scalar_bias_4);
+  ISOGC_CLAIM(scalar_triple_apart, 1, &r1);
+  /* t4 = (escort.W + 2 t0 + 2 t1)^2, t5 = (t0 + t1)^2; within 1.02 p */
+  scalar_add(&lhs.slot[0], &escort->slot[1], &r0.slot[0]);
+  scalar_add(&lhs.slot[0], &lhs.slot[0], &r0.slot[0]);
+  scalar_add(&lhs.slot[0], &lhs.slot[0], &r0.slot[1]);
+  scalar_add(&lhs.slot[0], &lhs.slot[0], &r0.slot[1]);
+  scalar_add(&lhs.slot[1], &r0.slot[0], &r0.slot[1]);
+  scalar_sqr(&r2.slot[0], &lhs.slot[0], scalar_bias_6);
+  scalar_sqr(&r2.slot[1], &lhs.slot[1], scalar_bias_6);
+  ISOGC_CLAIM(scalar_triple_apart, 2, &r2);
+  /* t6 = (t2 + t5 - t4)^2, t7 = (t3 + t5 - t4)^2; within 1.02 p */
+  scalar_add(&lhs.slot[0], &r1.slot[0], &r2.slot[1]);
+  scalar_subtract_up(&lhs.slot[0], &lhs.slot[0], &r2.slot[0], scalar_bias_2);
+  scalar_add(&lhs.slot[1], &r1.slot[1], &r2.slot[1]);
+  scalar_subtract_up(&lhs.slot[1], &lhs.slot[1], &r2.slot[0], scalar_bias_2);
+  scalar_sqr(&r3.slot[0], &lhs.slot[0], scalar_bias_5);
+  scalar_sqr(&r3.slot[1], &lhs.slot[1], scalar_bias_5);
+  ISOGC_CLAIM(scalar_triple_apart, 3, &r3);
+  /* t8 = p.X * t6, t10 = escort.V * t7; within 1.02 p */
+  scalar_mul(&r4.slot[0], &p->slot[0], &r3.slot[0], scalar_bias_2, scalar_bias_2);
+  scalar_mul(&r4.slot[1], &escort->slot[0], &r3.slot[1], scalar_bias_2, scalar_bias_2);
+  ISOGC_CLAIM(scalar_triple_apart, 4, &r4);
+  /* t11 = (2 t8) * t10, t9 = p.Z * t7; within 1.02 p */
+  scalar_add(&lhs.slot[0], &r4.slot[0], &r4.slot[0]);
+  scalar_mul(&r5.slot[0], &lhs.slot[0], &r4.slot[1], scalar_bias_3, scalar_bias_2);
+  scalar_mul(&r5.slot[1], &p->slot[1], &r3.slot[1], scalar_bias_3, scalar_bias_2);
+  ISOGC_CLAIM(scalar_triple_apart, 5, &r5);
+  /* point = (t8, t9) */
+  /* escorting = (t10, t11) */
+  new_point.slot[0] = r4.slot[0];
+  new_point.slot[1] = r5.slot[1];
+  new_escorting.slot[0] = r4.slot[1];
+  new_escorting.slot[1] = r5.slot[0];
+  *point = new_point;
+  *escorting = new_escorting;
 }
 
-/* p + q, given p - q. It is (0 : 0) if p - q is infinity or (0, 0), and stays so. Steps: MSM. */
-SCALAR_FUNCTION void scalar_x_add(scalar_row *out, const scalar_row *p, const scalar_row *q, const scalar_row *difference) {
-  scalar_row lhs, rhs, r0, r1, r2, new_out;
-  /* t0 = (p.X + p.Z) * (q.X - q.Z), t1 = (p.X - p.Z) * (q.X + q.Z); within 1.02 p */
-  scalar_add(&lhs.slot[0], &p->slot[1], &p->slot[0]);
-  scalar_subtract(&rhs.slot[0], &q->slot[0], &q->slot[1]);
-  scalar_subtract(&lhs.slot[1], &p->slot[0], &p->slot[1]);
-  scalar_add(&rhs.slot[1], &q->slot[1], &q->slot[0]);
-  scalar_mul(&r0.slot[0], &lhs.slot[0], &rhs.slot[0], scalar_bias_3, scalar_bias_3);
-  scalar_mul(&r0.slot[1], &lhs.slot[1], &rhs.slot[1], scalar_bias_3, scalar_bias_3);
-  ISOGC_CLAIM(scalar_x_add, 0, &r0);
-  /* t3 = (t0 - t1)^2, t2 = (t0 + t1)^2; within 1.02 p */
-  scalar_subtract(&lhs.slot[0], &r0.slot[0], &r0.slot[1]);
-  scalar_add(&lhs.slot[1], &r0.slot[1], &r0.slot[0]);
-  scalar_sqr(&r1.slot[0], &lhs.slot[0], scalar_bias_3);
-  scalar_sqr(&r1.slot[1], &lhs.slot[1], scalar_bias_3);
-  ISOGC_CLAIM(scalar_x_add, 1, &r1);
-  /* t5 = t3 * difference.X, t4 = t2 * difference.Z; within 1.02 p */
-  scalar_mul(&r2.slot[0], &r1.slot[0], &difference->slot[0], scalar_bias_2, scalar_bias_2);
-  scalar_mul(&r2.slot[1], &r1.slot[1], &difference->slot[1], scalar_bias_2, scalar_bias_2);
-  ISOGC_CLAIM(scalar_x_add, 2, &r2);
-  /* out = (t4, t5) */
-  new_out.slot[0] = r2.slot[1];
-  new_out.slot[1] = r2.slot[0];
-  *out = new_out;
+/* The same point, with V = Z A / 2 and W. Steps: MM. */
+SCALAR_FUNCTION void scalar_escort_apart(scalar_row *point, scalar_row *escorting, const scalar_row *p, const scalar_row *curve) {
+  ISOGC_KERNEL(point, escorting, p, curve);
+  scalar_row r0, rhs, lhs, r1, new_point, new_escorting;
+  /* t0 = p.X * curve.c, t2 = p.Z * (2 curve.a - curve.c); within 1.02 p */
+  scalar_add(&rhs.slot[1], &curve->slot[0], &curve->slot[0]);
+  scalar_subtract_up(&rhs.slot[1], &rhs.slot[1], &curve->slot[1], scalar_bias_2);
+  scalar_mul(&r0.slot[0], &p->slot[0], &curve->slot[1], scalar_bias_2, scalar_bias_5);
+  scalar_mul(&r0.slot[1], &p->slot[1], &rhs.slot[1], scalar_bias_2, scalar_bias_5);
+  ISOGC_CLAIM(scalar_escort_apart, 0, &r0);
+  /* t3 = (2 t0) * t2, t1 = p.Z * curve.c; within 1.02 p */
+  scalar_add(&lhs.slot[0], &r0.slot[0], &r0.slot[0]);
+  scalar_mul(&r1.slot[0], &lhs.slot[0], &r0.slot[1], scalar_bias_3, scalar_bias_2);
+  scalar_mul(&r1.slot[1], &p->slot[1], &curve->slot[1], scalar_bias_3, scalar_bias_2);
+  ISOGC_CLAIM(scalar_escort_apart, 1, &r1);
+  /* point = (t0, t1) */
+  /* escorting = (t2, t3) */
+  new_point.slot[0] = r0.slot[0];
+  new_point.slot[1] = r1.slot[1];
+  new_escorting.slot[0] = r0.slot[1];
+  new_escorting.slot[1] = r1.slot[0];
+  *point = new_point;
+  *escorting = new_escorting;
 }
 
 /* What evaluating an isogeny needs of a kernel point. */
 SCALAR_FUNCTION void scalar_kernel_sums(scalar_row *out, const scalar_row *k) {
+  ISOGC_KERNEL(out, k);
   scalar_row new_out;
   /* out = (k.X + k.Z, k.X - k.Z) */
   scalar_add(&new_out.slot[0], &k->slot[1], &k->slot[0]);
@@ -4507,6 +4927,7 @@ SCALAR_FUNCTION void scalar_kernel_sums(scalar_row *out, const scalar_row *k) {
 
 /* The curve with (A + 2) / 4 = (1 - k) (1 + 3 k)^3 / (16 k), for k of order 3. Steps: SMM. */
 SCALAR_FUNCTION void scalar_codomain_3(scalar_row *out, const scalar_row *k) {
+  ISOGC_KERNEL(out, k);
   scalar_row lhs, r0, rhs, r1;
   /* t0 = (3 k.X + k.Z)^2, t3 = (2 k.Z)^2; within 1.02 p */
   scalar_add(&lhs.slot[0], &k->slot[0], &k->slot[0]);
@@ -4520,11 +4941,11 @@ SCALAR_FUNCTION void scalar_codomain_3(scalar_row *out, const scalar_row *k) {
   scalar_add(&lhs.slot[0], &k->slot[0], &k->slot[0]);
   scalar_add(&lhs.slot[0], &lhs.slot[0], &k->slot[0]);
   scalar_add(&lhs.slot[0], &lhs.slot[0], &k->slot[1]);
-  scalar_subtract(&rhs.slot[0], &k->slot[1], &k->slot[0]);
+  scalar_subtract_up(&rhs.slot[0], &k->slot[1], &k->slot[0], scalar_bias_2);
   scalar_add(&lhs.slot[1], &k->slot[0], &k->slot[0]);
   scalar_add(&rhs.slot[1], &k->slot[1], &k->slot[1]);
-  scalar_mul(&r1.slot[0], &lhs.slot[0], &rhs.slot[0], scalar_bias_5, scalar_bias_3);
-  scalar_mul(&r1.slot[1], &lhs.slot[1], &rhs.slot[1], scalar_bias_5, scalar_bias_3);
+  scalar_mul(&r1.slot[0], &lhs.slot[0], &rhs.slot[0], scalar_bias_5, scalar_bias_4);
+  scalar_mul(&r1.slot[1], &lhs.slot[1], &rhs.slot[1], scalar_bias_5, scalar_bias_4);
   ISOGC_CLAIM(scalar_codomain_3, 1, &r1);
   /* t2 = t0 * t1, t5 = t3 * t4; within 1.02 p */
   scalar_mul(&out->slot[0], &r0.slot[0], &r1.slot[0], scalar_bias_2, scalar_bias_2);
@@ -4534,18 +4955,20 @@ SCALAR_FUNCTION void scalar_codomain_3(scalar_row *out, const scalar_row *k) {
 
 /* The image x (k x - 1)^2 / (x - k)^2. Steps: MSM. */
 SCALAR_FUNCTION void scalar_evaluate_3(scalar_row *out, const scalar_row *p, const scalar_row *sums) {
-  scalar_row lhs, r0, r1;
+  ISOGC_KERNEL(out, p, sums);
+  scalar_row lhs, r0, rhs, r1;
   /* t1 = (p.X - p.Z) * sums.u, t0 = (p.X + p.Z) * sums.v; within 1.02 p */
-  scalar_subtract(&lhs.slot[0], &p->slot[0], &p->slot[1]);
+  scalar_subtract_up(&lhs.slot[0], &p->slot[0], &p->slot[1], scalar_bias_2);
   scalar_add(&lhs.slot[1], &p->slot[1], &p->slot[0]);
-  scalar_mul(&r0.slot[0], &lhs.slot[0], &sums->slot[0], scalar_bias_3, scalar_bias_3);
-  scalar_mul(&r0.slot[1], &lhs.slot[1], &sums->slot[1], scalar_bias_3, scalar_bias_3);
+  scalar_subtract_up(&rhs.slot[1], &sums->slot[1], &scalar_zero, scalar_bias_2);
+  scalar_mul(&r0.slot[0], &lhs.slot[0], &sums->slot[0], scalar_bias_4, scalar_bias_4);
+  scalar_mul(&r0.slot[1], &lhs.slot[1], &rhs.slot[1], scalar_bias_4, scalar_bias_4);
   ISOGC_CLAIM(scalar_evaluate_3, 0, &r0);
   /* t2 = (t0 + t1)^2, t3 = (t0 - t1)^2; within 1.02 p */
   scalar_add(&lhs.slot[0], &r0.slot[0], &r0.slot[1]);
-  scalar_subtract(&lhs.slot[1], &r0.slot[1], &r0.slot[0]);
-  scalar_sqr(&r1.slot[0], &lhs.slot[0], scalar_bias_3);
-  scalar_sqr(&r1.slot[1], &lhs.slot[1], scalar_bias_3);
+  scalar_subtract_up(&lhs.slot[1], &r0.slot[1], &r0.slot[0], scalar_bias_2);
+  scalar_sqr(&r1.slot[0], &lhs.slot[0], scalar_bias_4);
+  scalar_sqr(&r1.slot[1], &lhs.slot[1], scalar_bias_4);
   ISOGC_CLAIM(scalar_evaluate_3, 1, &r1);
   /* t4 = p.X * t2, t5 = p.Z * t3; within 1.02 p */
   scalar_mul(&out->slot[0], &p->slot[0], &r1.slot[0], scalar_bias_2, scalar_bias_2);
@@ -4555,6 +4978,7 @@ SCALAR_FUNCTION void scalar_evaluate_3(scalar_row *out, const scalar_row *p, con
 
 /* The curve with coefficient A = a.x. Steps: M. */
 SCALAR_FUNCTION void scalar_curve_of(scalar_row *out, const scalar_row *a) {
+  ISOGC_KERNEL(out, a);
   scalar_row lhs;
   /* t0 = (2 a.one + a.x) * a.one, t1 = (2 a.one)^2; within 1.02 p */
   scalar_add(&lhs.slot[0], &a->slot[1], &a->slot[1]);
@@ -4567,10 +4991,11 @@ SCALAR_FUNCTION void scalar_curve_of(scalar_row *out, const scalar_row *a) {
 
 /* A^2 - 4 up to a square: zero just when the curve is singular. Steps: M. */
 SCALAR_FUNCTION void scalar_discriminant(scalar_row *out, const scalar_row *curve) {
+  ISOGC_KERNEL(out, curve);
   scalar_row rhs, r0, new_out;
   /* t0 = curve.a * (curve.a - curve.c); within 1.02 p */
-  scalar_subtract(&rhs.slot[0], &curve->slot[0], &curve->slot[1]);
-  scalar_mul(&r0.slot[0], &curve->slot[0], &rhs.slot[0], scalar_bias_2, scalar_bias_3);
+  scalar_subtract_up(&rhs.slot[0], &curve->slot[0], &curve->slot[1], scalar_bias_2);
+  scalar_mul(&r0.slot[0], &curve->slot[0], &rhs.slot[0], scalar_bias_2, scalar_bias_4);
   ISOGC_CLAIM(scalar_discriminant, 0, &r0);
   /* out = (t0, curve.c) */
   new_out.slot[0] = r0.slot[0];
@@ -4580,18 +5005,20 @@ SCALAR_FUNCTION void scalar_discriminant(scalar_row *out, const scalar_row *curv
 
 /* The curve's A, as a fraction. Steps: M. */
 SCALAR_FUNCTION void scalar_coefficient(scalar_row *out, const scalar_row *curve) {
+  ISOGC_KERNEL(out, curve);
   scalar_row lhs, rhs;
   /* t0 = (2 curve.a - curve.c) * (2 curve.c), t1 = curve.c^2; within 1.02 p */
   scalar_add(&lhs.slot[0], &curve->slot[0], &curve->slot[0]);
-  scalar_subtract(&lhs.slot[0], &lhs.slot[0], &curve->slot[1]);
+  scalar_subtract_up(&lhs.slot[0], &lhs.slot[0], &curve->slot[1], scalar_bias_2);
   scalar_add(&rhs.slot[0], &curve->slot[1], &curve->slot[1]);
-  scalar_mul(&out->slot[0], &lhs.slot[0], &rhs.slot[0], scalar_bias_4, scalar_bias_3);
-  scalar_sqr(&out->slot[1], &curve->slot[1], scalar_bias_4);
+  scalar_mul(&out->slot[0], &lhs.slot[0], &rhs.slot[0], scalar_bias_5, scalar_bias_3);
+  scalar_sqr(&out->slot[1], &curve->slot[1], scalar_bias_5);
   ISOGC_CLAIM(scalar_coefficient, 0, out);
 }
 
 /* Undoes share_denominator with the product's inverse: p's value, and the earlier product's inverse. Steps: M. */
 SCALAR_FUNCTION void scalar_divide_out(scalar_row *value, scalar_row *earlier, const scalar_row *p, const scalar_row *inverse) {
+  ISOGC_KERNEL(value, earlier, p, inverse);
   scalar_row r0, new_value, new_earlier;
   /* t0 = p.X * inverse.x, t1 = p.Z * inverse.x; within 1.02 p */
   scalar_mul(&r0.slot[0], &p->slot[0], &inverse->slot[0], scalar_bias_2, scalar_bias_2);
@@ -4609,6 +5036,7 @@ SCALAR_FUNCTION void scalar_divide_out(scalar_row *value, scalar_row *earlier, c
 
 /* Scales p's numerator by the product of the earlier denominators, and extends that product. Steps: M. */
 SCALAR_FUNCTION void scalar_share_denominator(scalar_row *scaled, scalar_row *extended, const scalar_row *p, const scalar_row *earlier) {
+  ISOGC_KERNEL(scaled, extended, p, earlier);
   scalar_row r0, new_scaled, new_extended;
   /* t0 = p.X * earlier.Z, t1 = earlier.Z * p.Z; within 1.02 p */
   scalar_mul(&r0.slot[0], &p->slot[0], &earlier->slot[1], scalar_bias_2, scalar_bias_2);
@@ -4636,8 +5064,8 @@ typedef struct {
   scalar_shared *shared;
   int64_t zero;
   int64_t finite;
-  scalar_row link_0;
   scalar_row point[12];
+  scalar_row escort;
   scalar_row kernel;
   scalar_row sums;
   scalar_row curve;
@@ -4646,7 +5074,7 @@ typedef struct {
   scalar_row running;
   scalar_row inverse;
 } scalar_work;
-#define SCALAR_HEAD_BYTES offsetof(scalar_work, link_0)
+#define SCALAR_HEAD_BYTES offsetof(scalar_work, point)
 #define SCALAR_USED_BYTES (sizeof(scalar_work) + sizeof(scalar_shared))
 _Static_assert(SCALAR_USED_BYTES + 63 <= RT_WORK_BYTES, "the work space holds the cells");
 _Static_assert(SCALAR_HEAD_BYTES <= RT_HEAD_BYTES && sizeof(scalar_work) + 63 <= RT_CELL_BYTES, "a helper has room");
@@ -4656,16 +5084,21 @@ RT_INLINE scalar_work *scalar_enter(scalar_work *w) {
   return w;
 }
 
-/* point[to] = [3]point[from]. */
+/* One multiplication by 3. */
 SCALAR_FUNCTION void scalar_multiply_3_once(RT_UNUSED scalar_work *w, RT_UNUSED int to, RT_UNUSED int from) {
-  scalar_x_double(&w->link_0, &w->point[from], &w->curve);
-  scalar_x_add(&w->point[to], &w->link_0, &w->point[from], &w->point[from]);
+  scalar_triple_apart(&w->point[to], &w->escort, &w->point[from], &w->escort);
+}
+
+/* point[to] = [3^times]point[from]. Its escort is at hand. */
+SCALAR_FUNCTION void scalar_multiply_3_further(RT_UNUSED scalar_work *w, RT_UNUSED int to, RT_UNUSED int from, RT_UNUSED int times) {
+  scalar_multiply_3_once(w, to, from);
+  for (int i = 1; i < times; i++) scalar_multiply_3_once(w, to, to);
 }
 
 /* point[to] = [3^times]point[from]. */
 SCALAR_FUNCTION void scalar_multiply_3(RT_UNUSED scalar_work *w, RT_UNUSED int to, RT_UNUSED int from, RT_UNUSED int times) {
-  scalar_multiply_3_once(w, to, from);
-  for (int i = 1; i < times; i++) scalar_multiply_3_once(w, to, to);
+  scalar_escort_apart(&w->point[to], &w->escort, &w->point[from], &w->curve);
+  scalar_multiply_3_further(w, to, to, times);
 }
 
 /* Starts the 3-isogeny with kernel point[leaf]. */
@@ -4692,16 +5125,16 @@ SCALAR_FUNCTION void scalar_walk(RT_UNUSED scalar_work *w) {
   scalar_discriminant(&w->discriminant, &w->curve);
   w->zero = scalar_test(rt_element_is_zero, &w->discriminant, 0);
   SCALAR_REQUIRE(1 - w->zero, RT_ERROR_SINGULAR);
-  scalar_multiply_3(w, 1, 0, 51);
-  scalar_multiply_3(w, 2, 1, 33);
-  scalar_multiply_3(w, 3, 2, 20);
-  scalar_multiply_3(w, 4, 3, 12);
-  scalar_multiply_3(w, 5, 4, 8);
-  scalar_multiply_3(w, 6, 5, 5);
-  scalar_multiply_3(w, 7, 6, 3);
-  scalar_multiply_3(w, 8, 7, 2);
-  scalar_multiply_3(w, 9, 8, 1);
-  scalar_multiply_3(w, 10, 9, 1);
+  scalar_multiply_3(w, 1, 0, 58);
+  scalar_multiply_3_further(w, 2, 1, 32);
+  scalar_multiply_3_further(w, 3, 2, 18);
+  scalar_multiply_3_further(w, 4, 3, 11);
+  scalar_multiply_3_further(w, 5, 4, 7);
+  scalar_multiply_3_further(w, 6, 5, 4);
+  scalar_multiply_3_further(w, 7, 6, 3);
+  scalar_multiply_3_further(w, 8, 7, 1);
+  scalar_multiply_3_further(w, 9, 8, 1);
+  scalar_multiply_3_further(w, 10, 9, 1);
   /* The order is right if the first isogeny's kernel has its degree as order. */
   scalar_multiply_3(w, 11, 10, 1);
   w->zero = scalar_test(rt_element_is_zero, &w->point[10], 1);
@@ -4718,247 +5151,242 @@ SCALAR_FUNCTION void scalar_walk(RT_UNUSED scalar_work *w) {
   scalar_push_3(w, 0, 9);
   /* isogeny 3 */
   scalar_start_3(w, 8);
-  scalar_move_curve_3(w);
   scalar_push_3(w, 0, 8);
-  scalar_multiply_3(w, 8, 7, 1);
   /* isogeny 4 */
-  scalar_start_3(w, 8);
-  scalar_push_3(w, 0, 8);
+  scalar_start_3(w, 7);
+  scalar_move_curve_3(w);
+  scalar_push_3(w, 0, 7);
+  scalar_multiply_3(w, 7, 6, 1);
+  scalar_multiply_3_further(w, 8, 7, 1);
   /* isogeny 5 */
-  scalar_start_3(w, 7);
-  scalar_move_curve_3(w);
-  scalar_push_3(w, 0, 7);
-  scalar_multiply_3(w, 7, 6, 1);
-  scalar_multiply_3(w, 8, 7, 1);
+  scalar_start_3(w, 8);
+  scalar_push_3(w, 0, 8);
   /* isogeny 6 */
-  scalar_start_3(w, 8);
-  scalar_push_3(w, 0, 8);
+  scalar_start_3(w, 7);
+  scalar_push_3(w, 0, 7);
   /* isogeny 7 */
-  scalar_start_3(w, 7);
-  scalar_push_3(w, 0, 7);
-  /* isogeny 8 */
-  scalar_start_3(w, 6);
-  scalar_move_curve_3(w);
-  scalar_push_3(w, 0, 6);
-  scalar_multiply_3(w, 6, 5, 2);
-  scalar_multiply_3(w, 7, 6, 1);
-  scalar_multiply_3(w, 8, 7, 1);
-  /* isogeny 9 */
-  scalar_start_3(w, 8);
-  scalar_push_3(w, 0, 8);
-  /* isogeny 10 */
-  scalar_start_3(w, 7);
-  scalar_push_3(w, 0, 7);
-  /* isogeny 11 */
   scalar_start_3(w, 6);
   scalar_move_curve_3(w);
   scalar_push_3(w, 0, 6);
   scalar_multiply_3(w, 6, 5, 1);
-  /* isogeny 12 */
+  scalar_multiply_3_further(w, 7, 6, 1);
+  scalar_multiply_3_further(w, 8, 7, 1);
+  /* isogeny 8 */
+  scalar_start_3(w, 8);
+  scalar_push_3(w, 0, 8);
+  /* isogeny 9 */
+  scalar_start_3(w, 7);
+  scalar_push_3(w, 0, 7);
+  /* isogeny 10 */
   scalar_start_3(w, 6);
   scalar_push_3(w, 0, 6);
-  /* isogeny 13 */
+  /* isogeny 11 */
   scalar_start_3(w, 5);
   scalar_move_curve_3(w);
   scalar_push_3(w, 0, 5);
   scalar_multiply_3(w, 5, 4, 3);
-  scalar_multiply_3(w, 6, 5, 2);
-  scalar_multiply_3(w, 7, 6, 1);
-  scalar_multiply_3(w, 8, 7, 1);
-  /* isogeny 14 */
+  scalar_multiply_3_further(w, 6, 5, 1);
+  scalar_multiply_3_further(w, 7, 6, 1);
+  scalar_multiply_3_further(w, 8, 7, 1);
+  /* isogeny 12 */
   scalar_start_3(w, 8);
   scalar_push_3(w, 0, 8);
-  /* isogeny 15 */
+  /* isogeny 13 */
   scalar_start_3(w, 7);
   scalar_push_3(w, 0, 7);
-  /* isogeny 16 */
-  scalar_start_3(w, 6);
-  scalar_move_curve_3(w);
-  scalar_push_3(w, 0, 6);
-  scalar_multiply_3(w, 6, 5, 1);
-  /* isogeny 17 */
+  /* isogeny 14 */
   scalar_start_3(w, 6);
   scalar_push_3(w, 0, 6);
-  /* isogeny 18 */
+  /* isogeny 15 */
   scalar_start_3(w, 5);
   scalar_move_curve_3(w);
   scalar_push_3(w, 0, 5);
   scalar_multiply_3(w, 5, 4, 1);
-  scalar_multiply_3(w, 6, 5, 1);
-  /* isogeny 19 */
+  scalar_multiply_3_further(w, 6, 5, 1);
+  /* isogeny 16 */
   scalar_start_3(w, 6);
   scalar_push_3(w, 0, 6);
-  /* isogeny 20 */
+  /* isogeny 17 */
   scalar_start_3(w, 5);
   scalar_push_3(w, 0, 5);
-  /* isogeny 21 */
+  /* isogeny 18 */
   scalar_start_3(w, 4);
   scalar_move_curve_3(w);
   scalar_push_3(w, 0, 4);
   scalar_multiply_3(w, 4, 3, 4);
-  scalar_multiply_3(w, 5, 4, 3);
-  scalar_multiply_3(w, 6, 5, 2);
-  scalar_multiply_3(w, 7, 6, 1);
-  scalar_multiply_3(w, 8, 7, 1);
-  /* isogeny 22 */
+  scalar_multiply_3_further(w, 5, 4, 3);
+  scalar_multiply_3_further(w, 6, 5, 1);
+  scalar_multiply_3_further(w, 7, 6, 1);
+  scalar_multiply_3_further(w, 8, 7, 1);
+  /* isogeny 19 */
   scalar_start_3(w, 8);
   scalar_push_3(w, 0, 8);
-  /* isogeny 23 */
+  /* isogeny 20 */
   scalar_start_3(w, 7);
   scalar_push_3(w, 0, 7);
-  /* isogeny 24 */
-  scalar_start_3(w, 6);
-  scalar_move_curve_3(w);
-  scalar_push_3(w, 0, 6);
-  scalar_multiply_3(w, 6, 5, 1);
-  /* isogeny 25 */
+  /* isogeny 21 */
   scalar_start_3(w, 6);
   scalar_push_3(w, 0, 6);
-  /* isogeny 26 */
+  /* isogeny 22 */
   scalar_start_3(w, 5);
   scalar_move_curve_3(w);
   scalar_push_3(w, 0, 5);
   scalar_multiply_3(w, 5, 4, 1);
-  scalar_multiply_3(w, 6, 5, 1);
-  /* isogeny 27 */
+  scalar_multiply_3_further(w, 6, 5, 1);
+  /* isogeny 23 */
   scalar_start_3(w, 6);
   scalar_push_3(w, 0, 6);
-  /* isogeny 28 */
+  /* isogeny 24 */
   scalar_start_3(w, 5);
   scalar_push_3(w, 0, 5);
-  /* isogeny 29 */
+  /* isogeny 25 */
   scalar_start_3(w, 4);
   scalar_move_curve_3(w);
   scalar_push_3(w, 0, 4);
   scalar_multiply_3(w, 4, 3, 1);
-  scalar_multiply_3(w, 5, 4, 1);
-  scalar_multiply_3(w, 6, 5, 1);
-  /* isogeny 30 */
+  scalar_multiply_3_further(w, 5, 4, 1);
+  scalar_multiply_3_further(w, 6, 5, 1);
+  /* isogeny 26 */
   scalar_start_3(w, 6);
   scalar_push_3(w, 0, 6);
-  /* isogeny 31 */
+  /* isogeny 27 */
   scalar_start_3(w, 5);
   scalar_push_3(w, 0, 5);
-  /* isogeny 32 */
+  /* isogeny 28 */
   scalar_start_3(w, 4);
   scalar_push_3(w, 0, 4);
-  /* isogeny 33 */
+  /* isogeny 29 */
   scalar_start_3(w, 3);
   scalar_move_curve_3(w);
   scalar_push_3(w, 0, 3);
-  scalar_multiply_3(w, 3, 2, 8);
-  scalar_multiply_3(w, 4, 3, 4);
-  scalar_multiply_3(w, 5, 4, 3);
-  scalar_multiply_3(w, 6, 5, 2);
-  scalar_multiply_3(w, 7, 6, 1);
-  scalar_multiply_3(w, 8, 7, 1);
-  /* isogeny 34 */
+  scalar_multiply_3(w, 3, 2, 7);
+  scalar_multiply_3_further(w, 4, 3, 4);
+  scalar_multiply_3_further(w, 5, 4, 3);
+  scalar_multiply_3_further(w, 6, 5, 1);
+  scalar_multiply_3_further(w, 7, 6, 1);
+  scalar_multiply_3_further(w, 8, 7, 1);
+  /* isogeny 30 */
   scalar_start_3(w, 8);
   scalar_push_3(w, 0, 8);
-  /* isogeny 35 */
+  /* isogeny 31 */
   scalar_start_3(w, 7);
   scalar_push_3(w, 0, 7);
-  /* isogeny 36 */
+  /* isogeny 32 */
   scalar_start_3(w, 6);
-  scalar_move_curve_3(w);
   scalar_push_3(w, 0, 6);
-  scalar_multiply_3(w, 6, 5, 1);
+  /* isogeny 33 */
+  scalar_start_3(w, 5);
+  scalar_move_curve_3(w);
+  scalar_push_3(w, 0, 5);
+  scalar_multiply_3(w, 5, 4, 1);
+  scalar_multiply_3_further(w, 6, 5, 1);
+  /* isogeny 34 */
+  scalar_start_3(w, 6);
+  scalar_push_3(w, 0, 6);
+  /* isogeny 35 */
+  scalar_start_3(w, 5);
+  scalar_push_3(w, 0, 5);
+  /* isogeny 36 */
+  scalar_start_3(w, 4);
+  scalar_move_curve_3(w);
+  scalar_push_3(w, 0, 4);
+  scalar_multiply_3(w, 4, 3, 1);
+  scalar_multiply_3_further(w, 5, 4, 1);
+  scalar_multiply_3_further(w, 6, 5, 1);
   /* isogeny 37 */
   scalar_start_3(w, 6);
   scalar_push_3(w, 0, 6);
   /* isogeny 38 */
   scalar_start_3(w, 5);
-  scalar_move_curve_3(w);
   scalar_push_3(w, 0, 5);
-  scalar_multiply_3(w, 5, 4, 1);
-  scalar_multiply_3(w, 6, 5, 1);
   /* isogeny 39 */
-  scalar_start_3(w, 6);
-  scalar_push_3(w, 0, 6);
+  scalar_start_3(w, 4);
+  scalar_push_3(w, 0, 4);
   /* isogeny 40 */
-  scalar_start_3(w, 5);
-  scalar_push_3(w, 0, 5);
-  /* isogeny 41 */
-  scalar_start_3(w, 4);
-  scalar_move_curve_3(w);
-  scalar_push_3(w, 0, 4);
-  scalar_multiply_3(w, 4, 3, 1);
-  scalar_multiply_3(w, 5, 4, 1);
-  scalar_multiply_3(w, 6, 5, 1);
-  /* isogeny 42 */
-  scalar_start_3(w, 6);
-  scalar_push_3(w, 0, 6);
-  /* isogeny 43 */
-  scalar_start_3(w, 5);
-  scalar_push_3(w, 0, 5);
-  /* isogeny 44 */
-  scalar_start_3(w, 4);
-  scalar_push_3(w, 0, 4);
-  /* isogeny 45 */
   scalar_start_3(w, 3);
   scalar_move_curve_3(w);
   scalar_push_3(w, 0, 3);
   scalar_multiply_3(w, 3, 2, 3);
-  scalar_multiply_3(w, 4, 3, 2);
-  scalar_multiply_3(w, 5, 4, 1);
-  scalar_multiply_3(w, 6, 5, 1);
-  /* isogeny 46 */
+  scalar_multiply_3_further(w, 4, 3, 1);
+  scalar_multiply_3_further(w, 5, 4, 1);
+  scalar_multiply_3_further(w, 6, 5, 1);
+  /* isogeny 41 */
   scalar_start_3(w, 6);
   scalar_push_3(w, 0, 6);
-  /* isogeny 47 */
+  /* isogeny 42 */
   scalar_start_3(w, 5);
   scalar_push_3(w, 0, 5);
-  /* isogeny 48 */
-  scalar_start_3(w, 4);
-  scalar_move_curve_3(w);
-  scalar_push_3(w, 0, 4);
-  scalar_multiply_3(w, 4, 3, 1);
-  /* isogeny 49 */
+  /* isogeny 43 */
   scalar_start_3(w, 4);
   scalar_push_3(w, 0, 4);
-  /* isogeny 50 */
+  /* isogeny 44 */
   scalar_start_3(w, 3);
   scalar_move_curve_3(w);
   scalar_push_3(w, 0, 3);
   scalar_multiply_3(w, 3, 2, 1);
-  scalar_multiply_3(w, 4, 3, 1);
-  /* isogeny 51 */
+  scalar_multiply_3_further(w, 4, 3, 1);
+  /* isogeny 45 */
   scalar_start_3(w, 4);
   scalar_push_3(w, 0, 4);
-  /* isogeny 52 */
+  /* isogeny 46 */
   scalar_start_3(w, 3);
   scalar_push_3(w, 0, 3);
-  /* isogeny 53 */
+  /* isogeny 47 */
   scalar_start_3(w, 2);
   scalar_move_curve_3(w);
   scalar_push_3(w, 0, 2);
-  scalar_multiply_3(w, 2, 1, 12);
-  scalar_multiply_3(w, 3, 2, 8);
-  scalar_multiply_3(w, 4, 3, 5);
-  scalar_multiply_3(w, 5, 4, 3);
-  scalar_multiply_3(w, 6, 5, 2);
-  scalar_multiply_3(w, 7, 6, 1);
-  scalar_multiply_3(w, 8, 7, 1);
-  /* isogeny 54 */
+  scalar_multiply_3(w, 2, 1, 13);
+  scalar_multiply_3_further(w, 3, 2, 8);
+  scalar_multiply_3_further(w, 4, 3, 4);
+  scalar_multiply_3_further(w, 5, 4, 3);
+  scalar_multiply_3_further(w, 6, 5, 1);
+  scalar_multiply_3_further(w, 7, 6, 1);
+  scalar_multiply_3_further(w, 8, 7, 1);
+  /* isogeny 48 */
   scalar_start_3(w, 8);
   scalar_push_3(w, 0, 8);
-  /* isogeny 55 */
+  /* isogeny 49 */
   scalar_start_3(w, 7);
   scalar_push_3(w, 0, 7);
-  /* isogeny 56 */
-  scalar_start_3(w, 6);
-  scalar_move_curve_3(w);
-  scalar_push_3(w, 0, 6);
-  scalar_multiply_3(w, 6, 5, 1);
-  /* isogeny 57 */
+  /* isogeny 50 */
   scalar_start_3(w, 6);
   scalar_push_3(w, 0, 6);
-  /* isogeny 58 */
+  /* isogeny 51 */
   scalar_start_3(w, 5);
   scalar_move_curve_3(w);
   scalar_push_3(w, 0, 5);
   scalar_multiply_3(w, 5, 4, 1);
-  scalar_multiply_3(w, 6, 5, 1);
+  scalar_multiply_3_further(w, 6, 5, 1);
+  /* isogeny 52 */
+  scalar_start_3(w, 6);
+  scalar_push_3(w, 0, 6);
+  /* isogeny 53 */
+  scalar_start_3(w, 5);
+  scalar_push_3(w, 0, 5);
+  /* isogeny 54 */
+  scalar_start_3(w, 4);
+  scalar_move_curve_3(w);
+  scalar_push_3(w, 0, 4);
+  scalar_multiply_3(w, 4, 3, 1);
+  scalar_multiply_3_further(w, 5, 4, 1);
+  scalar_multiply_3_further(w, 6, 5, 1);
+  /* isogeny 55 */
+  scalar_start_3(w, 6);
+  scalar_push_3(w, 0, 6);
+  /* isogeny 56 */
+  scalar_start_3(w, 5);
+  scalar_push_3(w, 0, 5);
+  /* isogeny 57 */
+  scalar_start_3(w, 4);
+  scalar_push_3(w, 0, 4);
+  /* isogeny 58 */
+  scalar_start_3(w, 3);
+  scalar_move_curve_3(w);
+  scalar_push_3(w, 0, 3);
+  scalar_multiply_3(w, 3, 2, 4);
+  scalar_multiply_3_further(w, 4, 3, 1);
+  scalar_multiply_3_further(w, 5, 4, 1);
+  scalar_multiply_3_further(w, 6, 5, 1);
   /* isogeny 59 */
   scalar_start_3(w, 6);
   scalar_push_3(w, 0, 6);
@@ -4967,33 +5395,32 @@ SCALAR_FUNCTION void scalar_walk(RT_UNUSED scalar_work *w) {
   scalar_push_3(w, 0, 5);
   /* isogeny 61 */
   scalar_start_3(w, 4);
-  scalar_move_curve_3(w);
   scalar_push_3(w, 0, 4);
-  scalar_multiply_3(w, 4, 3, 2);
-  scalar_multiply_3(w, 5, 4, 1);
-  scalar_multiply_3(w, 6, 5, 1);
   /* isogeny 62 */
-  scalar_start_3(w, 6);
-  scalar_push_3(w, 0, 6);
+  scalar_start_3(w, 3);
+  scalar_move_curve_3(w);
+  scalar_push_3(w, 0, 3);
+  scalar_multiply_3(w, 3, 2, 1);
+  scalar_multiply_3_further(w, 4, 3, 1);
+  scalar_multiply_3_further(w, 5, 4, 1);
   /* isogeny 63 */
   scalar_start_3(w, 5);
   scalar_push_3(w, 0, 5);
   /* isogeny 64 */
   scalar_start_3(w, 4);
-  scalar_move_curve_3(w);
   scalar_push_3(w, 0, 4);
-  scalar_multiply_3(w, 4, 3, 1);
   /* isogeny 65 */
-  scalar_start_3(w, 4);
-  scalar_push_3(w, 0, 4);
-  /* isogeny 66 */
   scalar_start_3(w, 3);
-  scalar_move_curve_3(w);
   scalar_push_3(w, 0, 3);
-  scalar_multiply_3(w, 3, 2, 3);
-  scalar_multiply_3(w, 4, 3, 2);
-  scalar_multiply_3(w, 5, 4, 1);
-  scalar_multiply_3(w, 6, 5, 1);
+  /* isogeny 66 */
+  scalar_start_3(w, 2);
+  scalar_move_curve_3(w);
+  scalar_push_3(w, 0, 2);
+  scalar_multiply_3(w, 2, 1, 5);
+  scalar_multiply_3_further(w, 3, 2, 4);
+  scalar_multiply_3_further(w, 4, 3, 1);
+  scalar_multiply_3_further(w, 5, 4, 1);
+  scalar_multiply_3_further(w, 6, 5, 1);
   /* isogeny 67 */
   scalar_start_3(w, 6);
   scalar_push_3(w, 0, 6);
@@ -5002,18 +5429,17 @@ SCALAR_FUNCTION void scalar_walk(RT_UNUSED scalar_work *w) {
   scalar_push_3(w, 0, 5);
   /* isogeny 69 */
   scalar_start_3(w, 4);
-  scalar_move_curve_3(w);
   scalar_push_3(w, 0, 4);
-  scalar_multiply_3(w, 4, 3, 1);
   /* isogeny 70 */
-  scalar_start_3(w, 4);
-  scalar_push_3(w, 0, 4);
-  /* isogeny 71 */
   scalar_start_3(w, 3);
   scalar_move_curve_3(w);
   scalar_push_3(w, 0, 3);
   scalar_multiply_3(w, 3, 2, 1);
-  scalar_multiply_3(w, 4, 3, 1);
+  scalar_multiply_3_further(w, 4, 3, 1);
+  scalar_multiply_3_further(w, 5, 4, 1);
+  /* isogeny 71 */
+  scalar_start_3(w, 5);
+  scalar_push_3(w, 0, 5);
   /* isogeny 72 */
   scalar_start_3(w, 4);
   scalar_push_3(w, 0, 4);
@@ -5024,240 +5450,234 @@ SCALAR_FUNCTION void scalar_walk(RT_UNUSED scalar_work *w) {
   scalar_start_3(w, 2);
   scalar_move_curve_3(w);
   scalar_push_3(w, 0, 2);
-  scalar_multiply_3(w, 2, 1, 4);
-  scalar_multiply_3(w, 3, 2, 3);
-  scalar_multiply_3(w, 4, 3, 2);
-  scalar_multiply_3(w, 5, 4, 1);
-  scalar_multiply_3(w, 6, 5, 1);
+  scalar_multiply_3(w, 2, 1, 1);
+  scalar_multiply_3_further(w, 3, 2, 1);
+  scalar_multiply_3_further(w, 4, 3, 1);
+  scalar_multiply_3_further(w, 5, 4, 1);
   /* isogeny 75 */
-  scalar_start_3(w, 6);
-  scalar_push_3(w, 0, 6);
-  /* isogeny 76 */
   scalar_start_3(w, 5);
   scalar_push_3(w, 0, 5);
+  /* isogeny 76 */
+  scalar_start_3(w, 4);
+  scalar_push_3(w, 0, 4);
   /* isogeny 77 */
-  scalar_start_3(w, 4);
-  scalar_move_curve_3(w);
-  scalar_push_3(w, 0, 4);
-  scalar_multiply_3(w, 4, 3, 1);
+  scalar_start_3(w, 3);
+  scalar_push_3(w, 0, 3);
   /* isogeny 78 */
-  scalar_start_3(w, 4);
-  scalar_push_3(w, 0, 4);
+  scalar_start_3(w, 2);
+  scalar_push_3(w, 0, 2);
   /* isogeny 79 */
-  scalar_start_3(w, 3);
-  scalar_move_curve_3(w);
-  scalar_push_3(w, 0, 3);
-  scalar_multiply_3(w, 3, 2, 1);
-  scalar_multiply_3(w, 4, 3, 1);
-  /* isogeny 80 */
-  scalar_start_3(w, 4);
-  scalar_push_3(w, 0, 4);
-  /* isogeny 81 */
-  scalar_start_3(w, 3);
-  scalar_push_3(w, 0, 3);
-  /* isogeny 82 */
-  scalar_start_3(w, 2);
-  scalar_move_curve_3(w);
-  scalar_push_3(w, 0, 2);
-  scalar_multiply_3(w, 2, 1, 1);
-  scalar_multiply_3(w, 3, 2, 1);
-  scalar_multiply_3(w, 4, 3, 1);
-  /* isogeny 83 */
-  scalar_start_3(w, 4);
-  scalar_push_3(w, 0, 4);
-  /* isogeny 84 */
-  scalar_start_3(w, 3);
-  scalar_push_3(w, 0, 3);
-  /* isogeny 85 */
-  scalar_start_3(w, 2);
-  scalar_push_3(w, 0, 2);
-  /* isogeny 86 */
   scalar_start_3(w, 1);
   scalar_move_curve_3(w);
   scalar_push_3(w, 0, 1);
-  scalar_multiply_3(w, 1, 0, 18);
-  scalar_multiply_3(w, 2, 1, 12);
-  scalar_multiply_3(w, 3, 2, 8);
-  scalar_multiply_3(w, 4, 3, 5);
-  scalar_multiply_3(w, 5, 4, 3);
-  scalar_multiply_3(w, 6, 5, 2);
-  scalar_multiply_3(w, 7, 6, 1);
-  scalar_multiply_3(w, 8, 7, 1);
-  /* isogeny 87 */
+  scalar_multiply_3(w, 1, 0, 26);
+  scalar_multiply_3_further(w, 2, 1, 13);
+  scalar_multiply_3_further(w, 3, 2, 8);
+  scalar_multiply_3_further(w, 4, 3, 4);
+  scalar_multiply_3_further(w, 5, 4, 3);
+  scalar_multiply_3_further(w, 6, 5, 1);
+  scalar_multiply_3_further(w, 7, 6, 1);
+  scalar_multiply_3_further(w, 8, 7, 1);
+  /* isogeny 80 */
   scalar_start_3(w, 8);
   scalar_push_3(w, 0, 8);
-  /* isogeny 88 */
+  /* isogeny 81 */
   scalar_start_3(w, 7);
   scalar_push_3(w, 0, 7);
-  /* isogeny 89 */
-  scalar_start_3(w, 6);
-  scalar_move_curve_3(w);
-  scalar_push_3(w, 0, 6);
-  scalar_multiply_3(w, 6, 5, 1);
-  /* isogeny 90 */
+  /* isogeny 82 */
   scalar_start_3(w, 6);
   scalar_push_3(w, 0, 6);
-  /* isogeny 91 */
+  /* isogeny 83 */
   scalar_start_3(w, 5);
   scalar_move_curve_3(w);
   scalar_push_3(w, 0, 5);
   scalar_multiply_3(w, 5, 4, 1);
-  scalar_multiply_3(w, 6, 5, 1);
-  /* isogeny 92 */
+  scalar_multiply_3_further(w, 6, 5, 1);
+  /* isogeny 84 */
   scalar_start_3(w, 6);
   scalar_push_3(w, 0, 6);
-  /* isogeny 93 */
+  /* isogeny 85 */
   scalar_start_3(w, 5);
   scalar_push_3(w, 0, 5);
-  /* isogeny 94 */
-  scalar_start_3(w, 4);
-  scalar_move_curve_3(w);
-  scalar_push_3(w, 0, 4);
-  scalar_multiply_3(w, 4, 3, 2);
-  scalar_multiply_3(w, 5, 4, 1);
-  scalar_multiply_3(w, 6, 5, 1);
-  /* isogeny 95 */
-  scalar_start_3(w, 6);
-  scalar_push_3(w, 0, 6);
-  /* isogeny 96 */
-  scalar_start_3(w, 5);
-  scalar_push_3(w, 0, 5);
-  /* isogeny 97 */
+  /* isogeny 86 */
   scalar_start_3(w, 4);
   scalar_move_curve_3(w);
   scalar_push_3(w, 0, 4);
   scalar_multiply_3(w, 4, 3, 1);
-  /* isogeny 98 */
+  scalar_multiply_3_further(w, 5, 4, 1);
+  scalar_multiply_3_further(w, 6, 5, 1);
+  /* isogeny 87 */
+  scalar_start_3(w, 6);
+  scalar_push_3(w, 0, 6);
+  /* isogeny 88 */
+  scalar_start_3(w, 5);
+  scalar_push_3(w, 0, 5);
+  /* isogeny 89 */
   scalar_start_3(w, 4);
   scalar_push_3(w, 0, 4);
-  /* isogeny 99 */
+  /* isogeny 90 */
   scalar_start_3(w, 3);
   scalar_move_curve_3(w);
   scalar_push_3(w, 0, 3);
-  scalar_multiply_3(w, 3, 2, 3);
-  scalar_multiply_3(w, 4, 3, 2);
-  scalar_multiply_3(w, 5, 4, 1);
-  scalar_multiply_3(w, 6, 5, 1);
-  /* isogeny 100 */
+  scalar_multiply_3(w, 3, 2, 4);
+  scalar_multiply_3_further(w, 4, 3, 1);
+  scalar_multiply_3_further(w, 5, 4, 1);
+  scalar_multiply_3_further(w, 6, 5, 1);
+  /* isogeny 91 */
   scalar_start_3(w, 6);
   scalar_push_3(w, 0, 6);
-  /* isogeny 101 */
+  /* isogeny 92 */
   scalar_start_3(w, 5);
   scalar_push_3(w, 0, 5);
-  /* isogeny 102 */
-  scalar_start_3(w, 4);
-  scalar_move_curve_3(w);
-  scalar_push_3(w, 0, 4);
-  scalar_multiply_3(w, 4, 3, 1);
-  /* isogeny 103 */
+  /* isogeny 93 */
   scalar_start_3(w, 4);
   scalar_push_3(w, 0, 4);
-  /* isogeny 104 */
+  /* isogeny 94 */
   scalar_start_3(w, 3);
   scalar_move_curve_3(w);
   scalar_push_3(w, 0, 3);
   scalar_multiply_3(w, 3, 2, 1);
-  scalar_multiply_3(w, 4, 3, 1);
-  /* isogeny 105 */
+  scalar_multiply_3_further(w, 4, 3, 1);
+  scalar_multiply_3_further(w, 5, 4, 1);
+  /* isogeny 95 */
+  scalar_start_3(w, 5);
+  scalar_push_3(w, 0, 5);
+  /* isogeny 96 */
   scalar_start_3(w, 4);
   scalar_push_3(w, 0, 4);
-  /* isogeny 106 */
+  /* isogeny 97 */
   scalar_start_3(w, 3);
   scalar_push_3(w, 0, 3);
-  /* isogeny 107 */
+  /* isogeny 98 */
   scalar_start_3(w, 2);
   scalar_move_curve_3(w);
   scalar_push_3(w, 0, 2);
-  scalar_multiply_3(w, 2, 1, 4);
-  scalar_multiply_3(w, 3, 2, 3);
-  scalar_multiply_3(w, 4, 3, 2);
-  scalar_multiply_3(w, 5, 4, 1);
-  scalar_multiply_3(w, 6, 5, 1);
-  /* isogeny 108 */
+  scalar_multiply_3(w, 2, 1, 5);
+  scalar_multiply_3_further(w, 3, 2, 4);
+  scalar_multiply_3_further(w, 4, 3, 1);
+  scalar_multiply_3_further(w, 5, 4, 1);
+  scalar_multiply_3_further(w, 6, 5, 1);
+  /* isogeny 99 */
   scalar_start_3(w, 6);
   scalar_push_3(w, 0, 6);
-  /* isogeny 109 */
+  /* isogeny 100 */
   scalar_start_3(w, 5);
   scalar_push_3(w, 0, 5);
-  /* isogeny 110 */
-  scalar_start_3(w, 4);
-  scalar_move_curve_3(w);
-  scalar_push_3(w, 0, 4);
-  scalar_multiply_3(w, 4, 3, 1);
-  /* isogeny 111 */
+  /* isogeny 101 */
   scalar_start_3(w, 4);
   scalar_push_3(w, 0, 4);
-  /* isogeny 112 */
+  /* isogeny 102 */
   scalar_start_3(w, 3);
   scalar_move_curve_3(w);
   scalar_push_3(w, 0, 3);
   scalar_multiply_3(w, 3, 2, 1);
-  scalar_multiply_3(w, 4, 3, 1);
-  /* isogeny 113 */
+  scalar_multiply_3_further(w, 4, 3, 1);
+  scalar_multiply_3_further(w, 5, 4, 1);
+  /* isogeny 103 */
+  scalar_start_3(w, 5);
+  scalar_push_3(w, 0, 5);
+  /* isogeny 104 */
   scalar_start_3(w, 4);
   scalar_push_3(w, 0, 4);
-  /* isogeny 114 */
+  /* isogeny 105 */
   scalar_start_3(w, 3);
   scalar_push_3(w, 0, 3);
-  /* isogeny 115 */
+  /* isogeny 106 */
   scalar_start_3(w, 2);
   scalar_move_curve_3(w);
   scalar_push_3(w, 0, 2);
   scalar_multiply_3(w, 2, 1, 1);
-  scalar_multiply_3(w, 3, 2, 1);
-  scalar_multiply_3(w, 4, 3, 1);
-  /* isogeny 116 */
+  scalar_multiply_3_further(w, 3, 2, 1);
+  scalar_multiply_3_further(w, 4, 3, 1);
+  scalar_multiply_3_further(w, 5, 4, 1);
+  /* isogeny 107 */
+  scalar_start_3(w, 5);
+  scalar_push_3(w, 0, 5);
+  /* isogeny 108 */
   scalar_start_3(w, 4);
   scalar_push_3(w, 0, 4);
-  /* isogeny 117 */
+  /* isogeny 109 */
   scalar_start_3(w, 3);
   scalar_push_3(w, 0, 3);
-  /* isogeny 118 */
+  /* isogeny 110 */
   scalar_start_3(w, 2);
   scalar_push_3(w, 0, 2);
-  /* isogeny 119 */
+  /* isogeny 111 */
   scalar_start_3(w, 1);
   scalar_move_curve_3(w);
   scalar_push_3(w, 0, 1);
-  scalar_multiply_3(w, 1, 0, 6);
-  scalar_multiply_3(w, 2, 1, 4);
-  scalar_multiply_3(w, 3, 2, 3);
-  scalar_multiply_3(w, 4, 3, 2);
-  scalar_multiply_3(w, 5, 4, 1);
-  scalar_multiply_3(w, 6, 5, 1);
-  /* isogeny 120 */
+  scalar_multiply_3(w, 1, 0, 11);
+  scalar_multiply_3_further(w, 2, 1, 7);
+  scalar_multiply_3_further(w, 3, 2, 4);
+  scalar_multiply_3_further(w, 4, 3, 1);
+  scalar_multiply_3_further(w, 5, 4, 1);
+  scalar_multiply_3_further(w, 6, 5, 1);
+  /* isogeny 112 */
   scalar_start_3(w, 6);
   scalar_push_3(w, 0, 6);
-  /* isogeny 121 */
+  /* isogeny 113 */
   scalar_start_3(w, 5);
   scalar_push_3(w, 0, 5);
-  /* isogeny 122 */
-  scalar_start_3(w, 4);
-  scalar_move_curve_3(w);
-  scalar_push_3(w, 0, 4);
-  scalar_multiply_3(w, 4, 3, 1);
-  /* isogeny 123 */
+  /* isogeny 114 */
   scalar_start_3(w, 4);
   scalar_push_3(w, 0, 4);
-  /* isogeny 124 */
+  /* isogeny 115 */
   scalar_start_3(w, 3);
   scalar_move_curve_3(w);
   scalar_push_3(w, 0, 3);
   scalar_multiply_3(w, 3, 2, 1);
-  scalar_multiply_3(w, 4, 3, 1);
-  /* isogeny 125 */
+  scalar_multiply_3_further(w, 4, 3, 1);
+  scalar_multiply_3_further(w, 5, 4, 1);
+  /* isogeny 116 */
+  scalar_start_3(w, 5);
+  scalar_push_3(w, 0, 5);
+  /* isogeny 117 */
   scalar_start_3(w, 4);
   scalar_push_3(w, 0, 4);
-  /* isogeny 126 */
+  /* isogeny 118 */
   scalar_start_3(w, 3);
   scalar_push_3(w, 0, 3);
-  /* isogeny 127 */
+  /* isogeny 119 */
+  scalar_start_3(w, 2);
+  scalar_move_curve_3(w);
+  scalar_push_3(w, 0, 2);
+  scalar_multiply_3(w, 2, 1, 3);
+  scalar_multiply_3_further(w, 3, 2, 1);
+  scalar_multiply_3_further(w, 4, 3, 1);
+  scalar_multiply_3_further(w, 5, 4, 1);
+  /* isogeny 120 */
+  scalar_start_3(w, 5);
+  scalar_push_3(w, 0, 5);
+  /* isogeny 121 */
+  scalar_start_3(w, 4);
+  scalar_push_3(w, 0, 4);
+  /* isogeny 122 */
+  scalar_start_3(w, 3);
+  scalar_push_3(w, 0, 3);
+  /* isogeny 123 */
   scalar_start_3(w, 2);
   scalar_move_curve_3(w);
   scalar_push_3(w, 0, 2);
   scalar_multiply_3(w, 2, 1, 1);
-  scalar_multiply_3(w, 3, 2, 1);
-  scalar_multiply_3(w, 4, 3, 1);
+  scalar_multiply_3_further(w, 3, 2, 1);
+  /* isogeny 124 */
+  scalar_start_3(w, 3);
+  scalar_push_3(w, 0, 3);
+  /* isogeny 125 */
+  scalar_start_3(w, 2);
+  scalar_push_3(w, 0, 2);
+  /* isogeny 126 */
+  scalar_start_3(w, 1);
+  scalar_move_curve_3(w);
+  scalar_push_3(w, 0, 1);
+  scalar_multiply_3(w, 1, 0, 4);
+  scalar_multiply_3_further(w, 2, 1, 3);
+  scalar_multiply_3_further(w, 3, 2, 1);
+  scalar_multiply_3_further(w, 4, 3, 1);
+  scalar_multiply_3_further(w, 5, 4, 1);
+  /* isogeny 127 */
+  scalar_start_3(w, 5);
+  scalar_push_3(w, 0, 5);
   /* isogeny 128 */
   scalar_start_3(w, 4);
   scalar_push_3(w, 0, 4);
@@ -5266,29 +5686,29 @@ SCALAR_FUNCTION void scalar_walk(RT_UNUSED scalar_work *w) {
   scalar_push_3(w, 0, 3);
   /* isogeny 130 */
   scalar_start_3(w, 2);
-  scalar_push_3(w, 0, 2);
-  /* isogeny 131 */
-  scalar_start_3(w, 1);
   scalar_move_curve_3(w);
-  scalar_push_3(w, 0, 1);
-  scalar_multiply_3(w, 1, 0, 2);
+  scalar_push_3(w, 0, 2);
   scalar_multiply_3(w, 2, 1, 1);
-  scalar_multiply_3(w, 3, 2, 1);
-  scalar_multiply_3(w, 4, 3, 1);
-  /* isogeny 132 */
-  scalar_start_3(w, 4);
-  scalar_push_3(w, 0, 4);
-  /* isogeny 133 */
+  scalar_multiply_3_further(w, 3, 2, 1);
+  /* isogeny 131 */
   scalar_start_3(w, 3);
   scalar_push_3(w, 0, 3);
-  /* isogeny 134 */
+  /* isogeny 132 */
   scalar_start_3(w, 2);
   scalar_push_3(w, 0, 2);
-  /* isogeny 135 */
+  /* isogeny 133 */
   scalar_start_3(w, 1);
   scalar_move_curve_3(w);
   scalar_push_3(w, 0, 1);
   scalar_multiply_3(w, 1, 0, 1);
+  scalar_multiply_3_further(w, 2, 1, 1);
+  scalar_multiply_3_further(w, 3, 2, 1);
+  /* isogeny 134 */
+  scalar_start_3(w, 3);
+  scalar_push_3(w, 0, 3);
+  /* isogeny 135 */
+  scalar_start_3(w, 2);
+  scalar_push_3(w, 0, 2);
   /* isogeny 136 */
   scalar_start_3(w, 1);
   scalar_push_3(w, 0, 1);

@@ -22,8 +22,8 @@
 #define SQISIGN248_FP2_BYTES 64 /* an element of Fp2 = Fp[i]: its real part, then its imaginary part */
 #define SQISIGN248_POINTS 0
 #define SQISIGN248_CORES 1 /* the most that a call uses, and only if compiled with -fopenmp */
-#define SQISIGN248_STACK_BYTES 38040 /* the most that any function here uses, on any thread */
-#define SQISIGN248_WORK_BYTES 8344 /* of that, what a _with function takes from its caller */
+#define SQISIGN248_STACK_BYTES 38360 /* the most that any function here uses, on any thread */
+#define SQISIGN248_WORK_BYTES 8664 /* of that, what a _with function takes from its caller */
 
 #define SQISIGN248_ERROR_ENCODING (-1) /* an element is not below p */
 #define SQISIGN248_ERROR_SINGULAR (-2) /* a is 2 or -2 */

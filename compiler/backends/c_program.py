@@ -107,9 +107,10 @@ class ProgramPrinter:
             case ir.Loop(i, start, stop, body, downwards):
                 yield from _braced(self._for(i, start, stop, downwards), self._block(body))
             case ir.Each(i, start, stop, apply) if self.layout.ways > 1:
-                head = f"for (int {i} = {public(start)}; {public(Var(i) + 1)} < ({public(stop)}); {i} += 2)"
+                # Downwards, since a walk needs its last point next: the other turns then hide its latency.
+                head = f"for (int {i} = {public(stop - 2)}; {i} >= {_operand(public(start))}; {i} -= 2)"
                 yield from _braced(head, list(self._joined(apply, i)))
-                last = self._block((ir.Loop(i, stop - 1, stop, (apply,)),))
+                last = self._block((ir.Loop(i, start, start + 1, (apply,)),))
                 yield from _braced(f"if ({public((stop - start) % 2)})", last)
             case ir.Each(i, start, stop, apply):
                 yield from self._lines(ir.Loop(i, start, stop, (apply,)))
