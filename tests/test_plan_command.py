@@ -74,6 +74,7 @@ def test_real_costs_are_the_ones_that_build_uses(plan, capsys, vector):
     report = plan("--json", *settings, spec="sqisign248")
     assert main(["build", "sqisign248", "--json", *settings]) == 0
     widest = next(iter(json.loads(capsys.readouterr().out)["libraries"][0]["backends"].values()))
+    assert 0 < widest["costs"].pop("codomain") < widest["costs"]["construct"]
     assert (report["leaves"], report["costs"]) == (124, widest["costs"])
     costs = CostModel(**widest["costs"] | {"eval": tuple(widest["costs"]["eval"])})
     assert report["cost"] == plan_chain(124, costs, points=3).cost

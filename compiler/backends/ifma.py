@@ -32,8 +32,12 @@ class Ifma(IfmaLayout):
         yield from LongFold.candidates(p, shape)
 
     @property
+    def _reduction_madds(self) -> int:
+        return self.coefficients * self.digits * (2 * len(self.base_limbs[0]) + (not self.zero_limbs))
+
+    @property
     def _is_unrolled(self) -> bool:
-        return 2 * self.limbs**2 * self.splitting.leaves + self.reduction_work(1)[0] <= _MOST_UNROLLED_MADDS
+        return 2 * self.limbs**2 * self.splitting.leaves + self._reduction_madds <= _MOST_UNROLLED_MADDS
 
     @property
     def _is_short(self) -> bool:
@@ -52,9 +56,9 @@ class Ifma(IfmaLayout):
         return madds, 2 * madds + 9 * others // 20
 
     def reduction_work(self, split: int) -> tuple[int, int]:
-        madds = self.coefficients * self.digits * (2 * len(self.base_limbs[0]) + (not self.zero_limbs))
-        latency = 100 + (0 if self.zero_limbs else 40 * self.digits)  # of the carries and the quotient digits
-        return madds, 2 * madds + 2 * self.row_limbs + latency
+        digit = 0 if self.zero_limbs else 40 if self._is_unrolled else 70
+        latency = 100 + digit * self.digits  # of the carries and the quotient digits
+        return self._reduction_madds, 2 * self._reduction_madds + 2 * self.row_limbs + latency
 
     @cached_property
     def product_columns(self) -> tuple[int, int]:

@@ -14,7 +14,7 @@ from .layout import Layout, Shape
 from .modulus import Modulus
 
 _SHORT_LIMBS = range(3, 14)
-_FEWEST_LONG_LIMBS = 11
+_FEWEST_LONG_LIMBS, _FEWEST_SPLIT_LONG_LIMBS = 11, 14
 _BIAS_LIFT = 1 << 62  # in each limb of a long bias
 _DIGIT_LIFT = 1 << 13  # keeps a digit positive, whatever the column below it carries
 
@@ -109,7 +109,8 @@ class LongFold(_Fold):
     @classmethod
     def candidates(cls, p: int, shape: Shape) -> Iterator[Layout]:
         fewest = p.bit_length() // 50 + 1
-        for limbs in (fewest, fewest + 1) * (fewest >= _FEWEST_LONG_LIMBS):
+        shortest = _FEWEST_SPLIT_LONG_LIMBS if shape == Shape(parts=1) else _FEWEST_LONG_LIMBS
+        for limbs in (fewest, fewest + 1) * (fewest >= shortest):
             least = max(limbs, limbs // 4 * 4 + 2)
             for digits, carries in cartesian((least, least + 1), (False, True)):
                 yield cls(Modulus((p + 1,)), 50, limbs, digits, 1, shape, carries)
@@ -149,6 +150,10 @@ class LongFold(_Fold):
     def product_work(self, square: bool, split: int) -> tuple[int, int]:
         madds = self.limbs * (self.limbs + (2 if square else 6)) // split
         return madds, 2 * madds + self.limbs * (6 if square else 18) + 50
+
+    def step_cost(self, square: bool, ways: int, slots: int) -> int:
+        """Rows over Fp2 take a fifth longer than their operations explain, beside the other layouts."""
+        return super().step_cost(square, ways, slots) * (5 + self._complex_rows) // 5
 
     def reduction_work(self, split: int) -> tuple[int, int]:
         fold = self._folded * (self.limbs + self._quotients + 1) // split
