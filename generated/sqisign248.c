@@ -933,7 +933,7 @@ RT_FUNCTION int rt_all_failed(rt_call *call) {
   do {                                                                                        \
     int64_t count_ = 0;                                                                       \
     for (int u = 0; u < (instances) && u < w->call.count; u++)                                \
-      count_ += 1 - rt_equal((value) & (int64_t)rt_zero_mask(w->call.status[u]), 0);          \
+      count_ += 1 - rt_equal(rt_opaque(value) & (int64_t)rt_zero_mask(w->call.status[u]), 0); \
     target = (int)rt_declassified(count_);                                                    \
   } while (0)
 
