@@ -36,12 +36,6 @@ _FLAGS: Mapping[Checker, tuple[str, ...]] = {
     "msan": ("-DISOGC_MSAN", "-fsanitize=memory", "-fno-sanitize-memory-param-retval", *_TAINTED),
     "recorder": (_DECLASSIFIED,),
 }
-_ENVIRONMENT = {
-    "ASAN_OPTIONS": f"detect_leaks=0:exitcode={FOUND}",
-    "UBSAN_OPTIONS": f"exitcode={FOUND}",
-    "MSAN_OPTIONS": f"exitcode={FOUND}",
-    "OMP_WAIT_POLICY": "passive",
-}
 _CANARIES = tuple(
     Signature(name, f"isogc_{name}", (Parameter("secret", Octets(1), "both", secret=True),))
     for name in ("clean", "leaky")
@@ -94,7 +88,7 @@ class Build:
             ),
             *(f"--main-stacksize={stack}", f"--max-stackframe={stack}", "--leak-check=no", "--vgdb=no"),
         )
-        return Runner(program, valgrind if self.checker == "valgrind" else (), _ENVIRONMENT)
+        return Runner(program, valgrind if self.checker == "valgrind" else (), _environment())
 
 
 def all_builds(own: Compiler) -> list[Build]:
@@ -133,6 +127,18 @@ def is_clang(compiler: Compiler) -> bool:
 def has_ifma(compiler: Compiler) -> bool:
     """Whether this CPU has it."""
     return "__x86_64__" in _macros(compiler) and "__AVX512IFMA__" in _macros(compiler, "-march=native")
+
+
+def _environment() -> dict[str, str]:
+    # Clang's own symbolizer is packaged apart from it, and without one a report has only addresses.
+    symbolizer = shutil.which("addr2line")
+    options = f"exitcode={FOUND}" + (f":external_symbolizer_path='{symbolizer}'" if symbolizer else "")
+    return {
+        "ASAN_OPTIONS": f"detect_leaks=0:{options}",
+        "UBSAN_OPTIONS": options,
+        "MSAN_OPTIONS": options,
+        "OMP_WAIT_POLICY": "passive",
+    }
 
 
 @remembered
