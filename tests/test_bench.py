@@ -5,6 +5,7 @@ import os
 import shlex
 import subprocess
 import sys
+import time
 from collections import Counter
 from dataclasses import replace
 
@@ -210,6 +211,29 @@ def test_a_team_has_a_row_of_its_own(bench):
     assert team["predicted_gain"] == round(alone["predicted_cycles"] / team["predicted_cycles"], 2)
     # A busy machine may give no team at all.
     assert team["gain"] is not None if team["samples"] else team["note"].startswith("not measured")
+
+
+def lasting_threads(pid):
+    """A thread that has been joined is still listed for a moment."""
+    for _ in range(100):
+        if (count := len(os.listdir(f"/proc/{pid}/task"))) == 1:
+            break
+        time.sleep(0.02)
+    return count
+
+
+@pytest.mark.usefixtures("openmp")
+def test_no_thread_outlasts_its_sample(bench, monkeypatch):
+    """It would spin on a CPU that the next sample's team needs."""
+    call, threads = runner.Runner.call, set()
+
+    def watched(self, request):
+        reply = call(self, request)
+        threads.add(lasting_threads(self._process.pid))
+        return reply
+
+    monkeypatch.setattr(runner.Runner, "call", watched)
+    assert rows_of(bench("--json", text=TEAM)) and threads == {1}
 
 
 @pytest.mark.usefixtures("openmp")

@@ -60,7 +60,7 @@ class Workload:
             return Sample.of(reply, instances)
 
         runner, typical = audition(runners, lambda runner: sample(runner, first, [solved] * instances))
-        # A team's threads have fallen asleep, and waking them matters less the longer a call is.
+        # A team's threads are new, and that matters less the longer a call is.
         call = typical.nanoseconds * instances
         warms = call < _COLD_NANOSECONDS * (10 if first.threads > 1 else 1)
         usual, numbers = replace(first, calls=calls_per_sample(call), warm_calls=int(warms)), count(1)

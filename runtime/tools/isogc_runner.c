@@ -145,6 +145,19 @@ static void make_calls(const request *asked, reply *answer, const uint8_t *rando
   isogc_take_counts(answer->counts);
 }
 
+/* An idle OpenMP thread spins for milliseconds, on a CPU that another runner's team needs. */
+#ifdef _OPENMP
+static void start_threads(void) {
+#pragma omp parallel
+  __asm__ volatile("");
+}
+
+static void stop_threads(void) { omp_pause_resource_all(omp_pause_hard); }
+#else
+static void start_threads(void) {}
+static void stop_threads(void) {}
+#endif
+
 static int serve(const request *asked, FILE *in, FILE *out) {
   reply answer = {0};
   uint8_t *randomness = receive(in, asked->random_bytes), *given[MOST_BUFFERS], *buffers[MOST_BUFFERS];
@@ -160,10 +173,12 @@ static int serve(const request *asked, FILE *in, FILE *out) {
   if (!answer.status && asked->kind != ASK) {
     /* An interruption can only lengthen a calibration, so the shorter one is nearer the truth. */
     const int timed = asked->kind == TIME_CALL || asked->kind == TIME_PART;
+    if (timed) start_threads();
     const double before = timed ? time_cycle() : 0;
     if (asked->kind == TIME_PART) answer.nanoseconds = isogc_timers[asked->index]((int)asked->calls);
     else make_calls(asked, &answer, randomness, given, buffers, status);
     const double after = timed ? time_cycle() : 0;
+    if (timed) stop_threads();
     answer.cycle = before < after ? before : after;
   }
   answer.transcript_bytes = transcript.used;
