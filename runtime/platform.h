@@ -25,9 +25,11 @@
 #define RT_UNROLL _Pragma("clang loop unroll(full)")
 #define RT_ROLL _Pragma("nounroll")
 #define RT_PERMUTE(type, x, y, ...) __builtin_shufflevector(x, y, __VA_ARGS__)
+#define RT_ALIGNS_SPILLS __attribute__((__force_align_arg_pointer__)) /* or a spilt vector may straddle two cache lines */
 #pragma clang diagnostic ignored "-Wpass-failed"
 #else
 #define RT_PERMUTE(type, x, y, ...) __builtin_shuffle(x, y, (type){__VA_ARGS__})
+#define RT_ALIGNS_SPILLS
 #define RT_UNROLL _Pragma("GCC unroll 200")
 #define RT_ROLL _Pragma("GCC unroll 1")
 #endif

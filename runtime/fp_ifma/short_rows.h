@@ -6,7 +6,7 @@ BE_INLINE void be_add_row(be_vec *t, be_vec x, const be_vec *b, int n) {
     if (k >= 2 * n) continue;
     const int high = k / n, j = k % n;
     be_vec sum = high ? be_high(t[j + 1], x, b[j]) : be_low(t[j], x, b[j]);
-    if (BE_LEAVES == 1) BE_PIN(sum);
+    BE_PIN(sum);
     t[j + high] = sum;
   }
 }

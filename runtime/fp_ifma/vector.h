@@ -4,7 +4,7 @@ typedef int64_t be_limb;
 
 #ifndef ISOGC_EMULATE
 #define BE_NEEDS RT_CPU_IFMA
-#define BE_TARGET __attribute__((__target__("avx512f,avx512ifma")))
+#define BE_TARGET __attribute__((__target__("avx512f,avx512ifma"))) RT_ALIGNS_SPILLS
 #define BE_UNROLL RT_UNROLL
 typedef __m512i be_vec;
 #define be_splat(x) _mm512_set1_epi64(x)
