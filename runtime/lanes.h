@@ -60,18 +60,23 @@ BE_FUNCTION void be_get_coefficient(rt_int *x, const be_row *a, int instance, in
   rt_from_limbs(x, limb, BE_COEFFICIENT_LIMBS, BE_RADIX);
 }
 
-/* `lanes` has a secret bit for each lane. It becomes a vector, so that no load or store depends on it. */
+/* From a secret bit for each lane. An optimiser that knew it for a mask would store only the lanes that it names. */
+BE_INLINE be_vec be_hidden_mask(rt_word lanes) {
+  const volatile be_vec mask = be_lane_mask(lanes);
+  return mask;
+}
+
 BE_FUNCTION void be_select(be_row *r, const be_row *a, rt_word lanes) {
   ISOGC_SECRET(lanes);
   ISOGC_KERNEL(r, a);
-  const be_vec mask = be_lane_mask(lanes);
+  const be_vec mask = be_hidden_mask(lanes);
   BE_EACH_VECTOR(j) BE_VECTORS(r)[j] = be_choose(mask, BE_VECTORS(a)[j], BE_VECTORS(r)[j]);
 }
 
 BE_FUNCTION void be_swap(be_row *a, be_row *b, rt_word lanes) {
   ISOGC_SECRET(lanes);
   ISOGC_KERNEL(a, b);
-  const be_vec mask = be_lane_mask(lanes);
+  const be_vec mask = be_hidden_mask(lanes);
   BE_EACH_VECTOR(j) {
     const be_vec x = BE_VECTORS(a)[j], y = BE_VECTORS(b)[j];
     BE_VECTORS(a)[j] = be_choose(mask, y, x), BE_VECTORS(b)[j] = be_choose(mask, x, y);
@@ -83,7 +88,7 @@ BE_FUNCTION void be_swap(be_row *a, be_row *b, rt_word lanes) {
 BE_FUNCTION void be_move_lanes(be_row *r, const be_row *a, rt_word lanes, rt_word sources) {
   ISOGC_SECRET(lanes), ISOGC_SECRET(sources);
   ISOGC_KERNEL(r, a);
-  const be_vec mask = be_lane_mask(lanes), order = be_lane_order(sources);
+  const be_vec mask = be_hidden_mask(lanes), order = be_lane_order(sources);
   BE_EACH_VECTOR(j) r->limb[j] = be_choose(mask, be_shuffle(a->limb[j], order), r->limb[j]);
 }
 

@@ -40,7 +40,7 @@ RT_FUNCTION void rt_run_slots(int entry, void *work, rt_slot *slots, size_t coun
                               .peer_key = RT_BUFFER(slots->peer_key, sizeof *slots),
                               .public_key = RT_BUFFER(slots->public_key, sizeof *slots),
                               .shared = RT_BUFFER(slots->shared, sizeof *slots)};
-  int status[RT_GROUP];
+  int status[RT_GROUP] = {0};
   if (batched) (void)rt_run_batch(entry, work, &buffers, status, count);
   else status[0] = rt_run(entry, work, &buffers);
   for (size_t i = 0; i < count; i++) slots[i].refused |= status[i] != 0;

@@ -2,9 +2,11 @@
 
 valgrind follows the optimised binary but cannot run AVX-512, so it sees the ifma backend emulated.
 MemorySanitizer runs the real instructions, but on code that it has instrumented, and it does not look inside
-assembly. Neither sees an instruction whose own time varies, such as a division: the last test looks for one.
+assembly. Neither sees an instruction whose own time varies, such as a division or a masked store:
+the last tests look for those.
 """
 
+import platform
 import re
 import subprocess
 from typing import NamedTuple
@@ -88,19 +90,26 @@ def test_a_planted_branch_is_caught(workshop, checker, backend):
     assert re.search("uninitiali[sz]ed.value", run.stderr)
 
 
+def disassembly(workshop, name, cc):
+    binary = workshop.object_file(SPECS[name], NATIVE, cc)
+    return subprocess.check_output([installed("objdump"), "-d", "--no-show-raw-insn", binary], text=True)
+
+
 @pytest.mark.parametrize("cc", ["gcc", "clang"])
 @pytest.mark.parametrize("name", ["p751_4", "2_single", "7"])
 def test_no_division_is_compiled(workshop, name, cc):
-    command = [
-        installed("objdump"),
-        "-d",
-        "--no-show-raw-insn",
-        workshop.object_file(SPECS[name], NATIVE, cc),
-    ]
-    listing = subprocess.run(command, capture_output=True, text=True, check=True).stdout
-    mnemonics = set(re.findall(r"^ *[0-9a-f]+:\s+(\w+)", listing, re.MULTILINE))
+    mnemonics = set(re.findall(r"^ *[0-9a-f]+:\s+(\w+)", disassembly(workshop, name, cc), re.MULTILINE))
     assert any("mul" in mnemonic for mnemonic in mnemonics)
     assert [mnemonic for mnemonic in mnemonics if re.search("div|sqrt", mnemonic)] == []
+
+
+@pytest.mark.skipif(platform.machine() != "x86_64", reason="only there are the vector backends compiled")
+@pytest.mark.parametrize("cc", ["gcc", "clang", "clang-19"])
+def test_no_secret_masks_a_load_or_store(workshop, cc):
+    pattern = r"<(?:ifma|avx2)_(?:select|swap|move_lanes)\S*>:\n(?:.+\n)+"
+    functions = re.findall(pattern, disassembly(workshop, "2_single", cc))
+    assert len(functions) >= 2
+    assert [function for function in functions if re.search("maskmov|%k", function)] == []
 
 
 def declassified(run):
