@@ -47,6 +47,8 @@ class NumberPrinter:
                 return f"rt_opaque({self.text(left)}) {number.symbol} rt_opaque({self.text(right)})"
             case Operation("/" | "%") if is_secret(number):
                 raise ValueError(f"the time of {number} depends on a secret")
+            case Operation(">>", _, right) if is_secret(right):  # or it may become bt, which valgrind reports
+                return f"rt_opaque({number.text(self.text)})"
             case Operation("<<", int(left), right):
                 return f"INT64_C({left}) << ({self.text(right)})"
             case Operation():
