@@ -62,9 +62,11 @@
 #define RT_UNROLL _Pragma("clang loop unroll(full)")
 #define RT_ROLL _Pragma("nounroll")
 #define RT_PERMUTE(type, x, y, ...) __builtin_shufflevector(x, y, __VA_ARGS__)
+#define RT_ALIGNS_SPILLS __attribute__((__force_align_arg_pointer__)) /* or a spilt vector may straddle two cache lines */
 #pragma clang diagnostic ignored "-Wpass-failed"
 #else
 #define RT_PERMUTE(type, x, y, ...) __builtin_shuffle(x, y, (type){__VA_ARGS__})
+#define RT_ALIGNS_SPILLS
 #define RT_UNROLL _Pragma("GCC unroll 200")
 #define RT_ROLL _Pragma("GCC unroll 1")
 #endif
@@ -1005,7 +1007,7 @@ typedef int64_t ifma_limb;
 
 #ifndef ISOGC_EMULATE
 #define IFMA_NEEDS RT_CPU_IFMA
-#define IFMA_TARGET __attribute__((__target__("avx512f,avx512ifma")))
+#define IFMA_TARGET __attribute__((__target__("avx512f,avx512ifma"))) RT_ALIGNS_SPILLS
 #define IFMA_UNROLL RT_UNROLL
 typedef __m512i ifma_vec;
 #define ifma_splat(x) _mm512_set1_epi64(x)
@@ -1251,7 +1253,7 @@ IFMA_INLINE void ifma_add_row(ifma_vec *t, ifma_vec x, const ifma_vec *b, int n)
     if (k >= 2 * n) continue;
     const int high = k / n, j = k % n;
     ifma_vec sum = high ? ifma_high(t[j + 1], x, b[j]) : ifma_low(t[j], x, b[j]);
-    if (IFMA_LEAVES == 1) IFMA_PIN(sum);
+    IFMA_PIN(sum);
     t[j + high] = sum;
   }
 }
@@ -1532,18 +1534,23 @@ IFMA_FUNCTION void ifma_get_coefficient(rt_int *x, const ifma_row *a, int instan
   rt_from_limbs(x, limb, IFMA_COEFFICIENT_LIMBS, IFMA_RADIX);
 }
 
-/* `lanes` has a secret bit for each lane. It becomes a vector, so that no load or store depends on it. */
+/* From a secret bit for each lane. An optimiser that knew it for a mask would store only the lanes that it names. */
+IFMA_INLINE ifma_vec ifma_hidden_mask(rt_word lanes) {
+  const volatile ifma_vec mask = ifma_lane_mask(lanes);
+  return mask;
+}
+
 IFMA_FUNCTION void ifma_select(ifma_row *r, const ifma_row *a, rt_word lanes) {
   ISOGC_SECRET(lanes);
   ISOGC_KERNEL(r, a);
-  const ifma_vec mask = ifma_lane_mask(lanes);
+  const ifma_vec mask = ifma_hidden_mask(lanes);
   IFMA_EACH_VECTOR(j) IFMA_VECTORS(r)[j] = ifma_choose(mask, IFMA_VECTORS(a)[j], IFMA_VECTORS(r)[j]);
 }
 
 IFMA_FUNCTION void ifma_swap(ifma_row *a, ifma_row *b, rt_word lanes) {
   ISOGC_SECRET(lanes);
   ISOGC_KERNEL(a, b);
-  const ifma_vec mask = ifma_lane_mask(lanes);
+  const ifma_vec mask = ifma_hidden_mask(lanes);
   IFMA_EACH_VECTOR(j) {
     const ifma_vec x = IFMA_VECTORS(a)[j], y = IFMA_VECTORS(b)[j];
     IFMA_VECTORS(a)[j] = ifma_choose(mask, y, x), IFMA_VECTORS(b)[j] = ifma_choose(mask, x, y);
@@ -1555,7 +1562,7 @@ IFMA_FUNCTION void ifma_swap(ifma_row *a, ifma_row *b, rt_word lanes) {
 IFMA_FUNCTION void ifma_move_lanes(ifma_row *r, const ifma_row *a, rt_word lanes, rt_word sources) {
   ISOGC_SECRET(lanes), ISOGC_SECRET(sources);
   ISOGC_KERNEL(r, a);
-  const ifma_vec mask = ifma_lane_mask(lanes), order = ifma_lane_order(sources);
+  const ifma_vec mask = ifma_hidden_mask(lanes), order = ifma_lane_order(sources);
   IFMA_EACH_VECTOR(j) r->limb[j] = ifma_choose(mask, ifma_shuffle(a->limb[j], order), r->limb[j]);
 }
 
@@ -3349,18 +3356,23 @@ AVX2_FUNCTION void avx2_get_coefficient(rt_int *x, const avx2_row *a, int instan
   rt_from_limbs(x, limb, AVX2_COEFFICIENT_LIMBS, AVX2_RADIX);
 }
 
-/* `lanes` has a secret bit for each lane. It becomes a vector, so that no load or store depends on it. */
+/* From a secret bit for each lane. An optimiser that knew it for a mask would store only the lanes that it names. */
+AVX2_INLINE avx2_vec avx2_hidden_mask(rt_word lanes) {
+  const volatile avx2_vec mask = avx2_lane_mask(lanes);
+  return mask;
+}
+
 AVX2_FUNCTION void avx2_select(avx2_row *r, const avx2_row *a, rt_word lanes) {
   ISOGC_SECRET(lanes);
   ISOGC_KERNEL(r, a);
-  const avx2_vec mask = avx2_lane_mask(lanes);
+  const avx2_vec mask = avx2_hidden_mask(lanes);
   AVX2_EACH_VECTOR(j) AVX2_VECTORS(r)[j] = avx2_choose(mask, AVX2_VECTORS(a)[j], AVX2_VECTORS(r)[j]);
 }
 
 AVX2_FUNCTION void avx2_swap(avx2_row *a, avx2_row *b, rt_word lanes) {
   ISOGC_SECRET(lanes);
   ISOGC_KERNEL(a, b);
-  const avx2_vec mask = avx2_lane_mask(lanes);
+  const avx2_vec mask = avx2_hidden_mask(lanes);
   AVX2_EACH_VECTOR(j) {
     const avx2_vec x = AVX2_VECTORS(a)[j], y = AVX2_VECTORS(b)[j];
     AVX2_VECTORS(a)[j] = avx2_choose(mask, y, x), AVX2_VECTORS(b)[j] = avx2_choose(mask, x, y);
@@ -3372,7 +3384,7 @@ AVX2_FUNCTION void avx2_swap(avx2_row *a, avx2_row *b, rt_word lanes) {
 AVX2_FUNCTION void avx2_move_lanes(avx2_row *r, const avx2_row *a, rt_word lanes, rt_word sources) {
   ISOGC_SECRET(lanes), ISOGC_SECRET(sources);
   ISOGC_KERNEL(r, a);
-  const avx2_vec mask = avx2_lane_mask(lanes), order = avx2_lane_order(sources);
+  const avx2_vec mask = avx2_hidden_mask(lanes), order = avx2_lane_order(sources);
   AVX2_EACH_VECTOR(j) r->limb[j] = avx2_choose(mask, avx2_shuffle(a->limb[j], order), r->limb[j]);
 }
 

@@ -48,12 +48,13 @@ def _end(level: Number) -> Public:
 
 def plan_sizes(plan: Rounds) -> tuple[tuple[str, int], ...]:
     units, longest = len(plan.tolerances), max(len(each.units) for each in plan.passes)
-    levels = plan.most_kept + 1
+    # With less room, gcc warns of the branches that a short pass never takes.
+    leaves, levels = max(longest, 3), max(plan.most_kept + 1, 2)
     return (
         ("left", units),
         ("taking", units),
-        ("leaf_unit", longest),
-        ("rank", longest),
+        ("leaf_unit", leaves),
+        ("rank", leaves),
         ("level_end", levels),
     )
 
