@@ -136,8 +136,20 @@ def test_three_libraries_link_into_one_program(workshop, tmp_path):
     for own, libraries in ((True, [tmp_path / "all.a"]), (True, objects), (False, [tmp_path / "all.a"])):
         flags = [*STRICT, "-Wpedantic", *includes, *["-DOWN_RANDOMBYTES"] * own]
         compiler.run([*flags, *sources, *libraries, "-o", tmp_path / "user"])
-        draws = int(subprocess.run([tmp_path / "user"], capture_output=True, check=True).stdout)
+        draws = int(subprocess.check_output([tmp_path / "user"]).split()[0])
         assert (draws > 0) == own
+
+
+def test_a_big_endian_machine_holds_the_same_words(workshop, tmp_path):
+    specs = [preset(name, "vector=1") for name in ("csidh512", "ctidh511", "ctidh512")]
+    arguments = [*STRICT, "-O1", "-static", SUPPORT / "compat_user.c", SUPPORT / "compat_short_names.c"]
+    for spec in specs:
+        directory = compat_directory(workshop, spec)
+        arguments += [f"-I{directory}", *directory.glob("*.c"), workshop.source(spec)]
+    Compiler((installed("s390x-linux-gnu-gcc"),)).run([*arguments, "-o", tmp_path / "user"])
+    low_word = int(subprocess.check_output([installed("qemu-s390x"), tmp_path / "user"]).split()[1])
+    layer_of(workshop, "csidh512").call("csidh", curve := buffer(bytes(64)), bytes(64), b"\x1f" + bytes(36))
+    assert low_word == int.from_bytes(curve.raw[:8], "little") != 0
 
 
 @pytest.mark.parametrize("cc", ["gcc", "clang"])

@@ -1,5 +1,5 @@
-/* A program written for the CSIDH reference and two sizes of highctidh. With OWN_RANDOMBYTES it has its own source,
- * and prints how often that was called. */
+/* A program written for the CSIDH reference and two sizes of highctidh. With OWN_RANDOMBYTES it has its own source.
+ * It prints how often that was called, and a curve's low word. */
 #include <stdio.h>
 #include <string.h>
 
@@ -32,6 +32,6 @@ int main(void) {
         return 1;
     if (memcmp(&curve, &curve_511, sizeof curve) || memcmp(&curve, &curve_512, sizeof curve)) return 2;
     if (!exchange_by_short_names()) return 3;
-    printf("%lu\n", draws);
+    printf("%lu %llu\n", draws, (unsigned long long)curve.A.c[0]);
     return 0;
 }
