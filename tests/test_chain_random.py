@@ -47,6 +47,12 @@ def test_sizes_at_limb_boundaries(workshop, shape):
     assert_agrees_on_each_backend(workshop, spec, instances)
 
 
+def test_a_program_that_outgrows_its_sketch(workshop):
+    spec = chain_spec(59407847, 2, 1)
+    assert any(target.layout.carries_eagerly for target in workshop.library(spec).targets)
+    assert_agrees_on_each_backend(workshop, spec, valid_instances(spec))
+
+
 @pytest.mark.parametrize(
     ("bits", "n", "ell"),
     [

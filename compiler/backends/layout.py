@@ -25,6 +25,7 @@ class Layout(WorkingForm, ABC):
 
     shape: Shape = Shape()
     forked: bool = field(default=False, kw_only=True)  # whether it is a backend's second code for one call
+    carries_eagerly: bool = field(default=False, kw_only=True)  # wherever it can, and not only where it must
 
     name: ClassVar[str]
     vector: ClassVar[int]  # the least `vector` setting that emits this backend

@@ -1,7 +1,7 @@
 """Chooses each backend's limb layout for a program, and prices the program's kernels in it."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import NamedTuple
 
@@ -38,6 +38,13 @@ class Target:
     @staticmethod
     def of(layout: Layout, program: Program) -> "Target":
         return Target(layout, program, bound_program(program, layout))
+
+    def with_program(self, program: Program) -> "Target":
+        """One like this. Even a part of it may overflow: smaller values put off a carry, and then grow."""
+        try:
+            return Target.of(self.layout, program)
+        except Overflow:
+            return Target.of(replace(self.layout, carries_eagerly=True), program)
 
     @cached_property
     def kernels(self) -> dict[str, PackedKernel]:

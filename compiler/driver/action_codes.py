@@ -83,7 +83,7 @@ def _typical_step(scheme: Action) -> Body:
 
 def _changed(base: Priced, **changes: Any) -> Priced:
     scheme = replace(base.scheme, **changes)
-    return Priced(scheme, Target.of(base.sketch.layout, scheme.sketch()), base.given)
+    return Priced(scheme, base.sketch.with_program(scheme.sketch()), base.given)
 
 
 def _on_cores(best: Priced) -> Priced:

@@ -107,7 +107,7 @@ class Planned:
     @cached_property
     def target(self) -> Target:
         scheme = self.priced.scheme
-        return compact(scheme, Target.of(self.priced.sketch.layout, scheme.program(self.plan.rounds)))
+        return compact(scheme, self.priced.sketch.with_program(scheme.program(self.plan.rounds)))
 
     @property
     def call_cost(self) -> int:

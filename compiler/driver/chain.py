@@ -135,7 +135,7 @@ def _planned(spec: ChainSpec, build: Build) -> Build:
     if not chain.fused:
         budget = BUDGET if sketch.layout.vector == spec.vector else BUDGET // 4
         team = team_walk(walk, chain.leaves, Prices(build.costs), spec.cores, spec.points, budget)
-    return replace(build, target=Target.of(sketch.layout, chain.program(walk, team)), walk=walk, team=team)
+    return replace(build, target=sketch.with_program(chain.program(walk, team)), walk=walk, team=team)
 
 
 def _backend_report(build: Build) -> dict[str, Any]:

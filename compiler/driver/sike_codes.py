@@ -58,7 +58,7 @@ def _target(spec: SikeSpec, backend: type[Layout], shape: Shape) -> Target:
     alone = {isogeny.name: planner.alone(isogeny) for isogeny in sike.isogenies}
     teams = {i.name: team for i in sike.isogenies if (team := planner.team(i, alone[i.name]))}
     plans = Plans(alone, teams, planner.joint() if sike.ways > 1 else None)
-    return Target.of(planner.sketch.layout, sike.program(plans))
+    return planner.sketch.with_program(sike.program(plans))
 
 
 @dataclass(frozen=True)

@@ -75,6 +75,8 @@ class Arithmetic(Protocol):
 
     @property
     def slot_by_slot(self) -> bool: ...
+    @property
+    def carries_eagerly(self) -> bool: ...
 
     reduces_sums: ClassVar[bool]
 
@@ -186,9 +188,8 @@ def _bound_step(step: Step, gathered: list[RowBound], arithmetic: Arithmetic, te
             bounds = arithmetic.carried(bounds[0]), arithmetic.carried(bounds[1])
         return Operand(carry, arithmetic.bias(bounds, square), bounds)
 
-    for carries in sorted(
-        cartesian(range(3 if trimmed else 2), repeat=len(gathered)), key=lambda c: (2 in c, sum(c))
-    ):
+    choices = cartesian(range(3 if trimmed else 2), repeat=len(gathered))
+    for carries in sorted(choices, key=lambda c: (2 in c, sum(c)), reverse=arithmetic.carries_eagerly):
         try:
             operands = tuple(map(operand, gathered, carries, (bool(squared), False)))
             left, right = operands[0], operands[-1]
