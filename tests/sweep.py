@@ -8,7 +8,6 @@ it can run in pieces. All of it takes hours.
 
 import argparse
 import json
-import os
 import subprocess
 import sys
 import time
@@ -35,6 +34,11 @@ PEERS = {
     **{f"ctidh{bits}": f"libhighctidh_{bits}" for bits in (511, 512, 1024, 2048)},
     "dctidh2048": "libdctidh",
 }
+# A child's peak memory starts at its parent's, so a small process stands between.
+MEASURE = """import resource, subprocess, sys
+subprocess.run(sys.argv[1:], stdout=subprocess.DEVNULL, check=True)
+usage = resource.getrusage(resource.RUSAGE_CHILDREN)
+print([usage.ru_utime + usage.ru_stime, usage.ru_maxrss])"""
 # Each heading with its field, which is worse the larger it is.
 RANKINGS = {
     "cycles over the multiplier's limit": "times_limit",
@@ -120,12 +124,9 @@ def tool_rows(name):
             ),
         }
         for label, command in commands.items():
-            process = subprocess.Popen(command, cwd=directory, stdout=subprocess.DEVNULL)
-            _, process.returncode, usage = os.wait4(process.pid, 0)
-            if process.returncode:
-                raise subprocess.CalledProcessError(process.returncode, command)
-            seconds = round(usage.ru_utime + usage.ru_stime, 1)
-            yield {"label": label, "seconds": seconds, "megabytes": usage.ru_maxrss // 1024}
+            usage = subprocess.check_output([sys.executable, "-c", MEASURE, *command], cwd=directory)
+            seconds, kilobytes = json.loads(usage)
+            yield {"label": label, "seconds": round(seconds, 1), "megabytes": kilobytes // 1024}
 
 
 def jobs(peers):
