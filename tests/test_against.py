@@ -37,11 +37,12 @@ def mock(directory, source):
     return find_compiler().shared_library([directory / "mock.c"], directory / "libmock.so")
 
 
-@pytest.mark.parametrize("suffix", [".so", ".a"])
-def test_each_function_is_timed_beside_the_peers(against, objects, tmp_path, suffix):
-    path = tmp_path / f"lib, sidh{suffix}"
-    if suffix == ".a":
-        subprocess.run([installed("ar"), "rcs", path, *objects], check=True)
+@pytest.mark.parametrize("name", ["sidh.so", "sidh.a", "without_randombytes.a"])
+def test_each_function_is_timed_beside_the_peers(against, objects, tmp_path, name):
+    path = tmp_path / f"lib, {name}"
+    if path.suffix == ".a":
+        members = [each for each in objects if name == "sidh.a" or "random" not in each.name]
+        subprocess.run([installed("ar"), "rcs", path, *members], check=True)
     else:
         find_compiler().shared_library(objects, path)
     status, output, errors = against(path, "--json")

@@ -5,6 +5,7 @@ from collections.abc import Callable, Sequence
 from dataclasses import replace
 from pathlib import Path
 
+from ..backends.c_backend import runtime_source
 from ..frontend.spec import Spec
 from .errors import ToolError
 from .kinds import Function, Peer, describe
@@ -42,20 +43,25 @@ def find_peer(spec: Spec, functions: Sequence[Function], path: Path) -> Peer:
 def linker(peer: Peer, path: Path, compiler: Compiler) -> Callable[[Path], Program]:
     """Links in a directory, with a fresh copy of the library."""
     sources, original = foreign_sources(peer.functions), path.resolve()
-    with open(original, "rb") as file:
-        magic = file.read(len(_ARCHIVE))
+    content = original.read_bytes()
+
+    def archive(directory: Path) -> list[str | Path]:
+        """Unlike a shared library, it does not name what it needs. Its assembly is often not relocatable."""
+        source = write_sources({"peer_random.c": runtime_source("tools/peer_random.c")}, directory)
+        copy = shutil.copy(original, directory / "peer.a")
+        return [copy, *source, "-no-pie", *["-lgmp"] * (b"__gmp" in content)]
+
+    def shared(directory: Path) -> list[str | Path]:
+        (libraries := directory / "lib").mkdir()
+        options = ["-rpath", str(libraries), "-rpath", str(original.parent)]
+        options += ["--allow-shlib-undefined"] * content.startswith(_SHARED[0])  # as the loader does
+        copy = shutil.copy(original, libraries / path.name)
+        return [copy, *(flag for each in options for flag in ("-Xlinker", each))]
 
     def link(directory: Path) -> Program:
-        (libraries := directory / "lib").mkdir()
-        copy = shutil.copy(original, libraries / ("peer.a" if magic == _ARCHIVE else path.name))
-        options = ["-rpath", str(libraries), "-rpath", str(original.parent)]
-        options += ["--allow-shlib-undefined"] * magic.startswith(_SHARED[0])  # as the loader does
-        # Archives of assembly are often not position-independent.
-        flags = (
-            ["-no-pie"] if magic == _ARCHIVE else [flag for each in options for flag in ("-Xlinker", each)]
-        )
-        inputs = (*write_sources(sources.files, directory), copy)
-        compiler.run(["-O2", *inputs, *flags, "-lm", "-pthread", "-o", directory / "peer"])
+        library = (archive if content.startswith(_ARCHIVE) else shared)(directory)
+        inputs = (*write_sources(sources.files, directory), *library)
+        compiler.run(["-O2", *inputs, "-lm", "-pthread", "-o", directory / "peer"])
         return Program(directory / "peer", sources)
 
     return link
