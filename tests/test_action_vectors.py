@@ -6,6 +6,7 @@ import pytest
 from support.action_calls import each_backend, mixed_cases, public
 from support.action_programs import program, run_cases
 from support.actions import SMALL, preset, vectors
+from support.workshop import NATIVE
 
 from isogc.tools import csidh_oracle as oracle
 
@@ -35,8 +36,8 @@ def test_known_answers(workshop, name):
         assert calls.batch(publics, keys) == list(answers)
 
 
-def stack_depths(workshop, spec, backend, publics, keys):
-    done, results = run_cases([program(workshop, spec, "action_stack.c")], backend, publics, keys)
+def stack_depths(workshop, spec, backend, publics, keys, flags=None):
+    done, results = run_cases([program(workshop, spec, "action_stack.c", flags)], backend, publics, keys)
     assert done.returncode == 0
     return [tuple(map(int, line.split())) for line in done.stderr.splitlines()], results
 
@@ -45,12 +46,8 @@ def stack_depths(workshop, spec, backend, publics, keys):
 def test_an_action_fits_a_small_thread(workshop, name):
     spec = preset(name)
     key = (1, *[0] * (len(spec.primes) - 1))
-    for calls in each_backend(workshop, spec):
-        if calls.library.backend() == "ifma" and not workshop.has_ifma() and name != "csidh512":
-            continue
-        ((call, thread),), results = stack_depths(
-            workshop, spec, calls.library.backend(), [public(spec, 0)], [key]
-        )
+    for backend in workshop.load(spec, NATIVE, None).backends():
+        ((call, thread),), results = stack_depths(workshop, spec, backend, [public(spec, 0)], [key], NATIVE)
         assert results == [oracle.action(spec, 0, key)]
         assert call <= workshop.constant(spec, "CALL_STACK_BYTES") <= THREAD_BYTES
         assert thread < THREAD_BYTES

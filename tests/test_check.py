@@ -183,11 +183,12 @@ def test_a_read_past_a_buffer_is_caught(check, plant):
     ],
 )
 def test_a_false_claim_of_the_bounds_pass_is_caught(check, monkeypatch, workshop, vector, tighten, message):
+    if vector > 1:
+        workshop.on(FAMILIES["4"], "avx2")  # skips the test if this CPU lacks it
+
     def compile_library(spec):
         library = real(spec)
         target = library.targets[0]
-        if not workshop.has_ifma() and vector > 1 and "avx2" not in workshop.chain(spec, "scalar").backends():
-            pytest.skip("this CPU cannot run avx2")
         for name, steps in target.bounds.items():
             target.bounds[name] = tuple(replace(s, result=tuple(map(tighten, s.result))) for s in steps)
         return library
