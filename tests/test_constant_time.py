@@ -6,7 +6,6 @@ assembly. Neither sees an instruction whose own time varies, such as a division 
 the last tests look for those.
 """
 
-import platform
 import re
 import subprocess
 from typing import NamedTuple
@@ -15,7 +14,7 @@ import pytest
 from support.checks import expected, valid_instances
 from support.programs import run_program
 from support.specs import FAMILIES, preset
-from support.workshop import EMULATED, NATIVE, installed
+from support.workshop import EMULATED, NATIVE, installed, on_x86
 
 from isogc.tools.binding import BACKENDS
 
@@ -103,7 +102,7 @@ def test_no_division_is_compiled(workshop, name, cc):
     assert [mnemonic for mnemonic in mnemonics if re.search("div|sqrt", mnemonic)] == []
 
 
-@pytest.mark.skipif(platform.machine() != "x86_64", reason="only there are the vector backends compiled")
+@on_x86
 @pytest.mark.parametrize("cc", ["gcc", "clang", "clang-19"])
 def test_no_secret_masks_a_load_or_store(workshop, cc):
     pattern = r"<(?:ifma|avx2)_(?:select|swap|move_lanes)\S*>:\n(?:.+\n)+"

@@ -1,6 +1,5 @@
 """Libraries of every kind in one program, built and run as users do it."""
 
-import platform
 import re
 import subprocess
 from dataclasses import replace
@@ -8,7 +7,7 @@ from functools import cache
 
 import pytest
 from support.embedding import LIBRARIES, MAIN, calls_directory, run_embedded
-from support.workshop import NATIVE, STRICT, installed
+from support.workshop import NATIVE, STRICT, installed, on_x86
 
 from isogc.tools.toolchain import Compiler, available_cpus
 
@@ -16,9 +15,6 @@ SCALAR = tuple(replace(spec, vector=1) for spec in LIBRARIES)
 LIBC = {"memcpy", "memmove", "memset", "memcmp", "bcmp", "strcmp", "getrandom"}
 
 each_compiler = pytest.mark.parametrize("cc", ["gcc", "clang"])
-on_x86 = pytest.mark.skipif(
-    platform.machine() != "x86_64", reason="runs this machine's code on other x86 CPUs"
-)
 
 
 def objects(workshop, cc="gcc", flags=(), specs=LIBRARIES):

@@ -1,6 +1,7 @@
 """Generates, compiles and loads libraries of every kind, each at most once in a run."""
 
 import os
+import platform
 import shutil
 from dataclasses import fields
 from functools import wraps
@@ -30,6 +31,8 @@ VARIANTS = {
     "ifma_emulated": (PLAIN_C, "ifma"),
     "scalar_portable": (PLAIN_C, "scalar"),
 }
+
+on_x86 = pytest.mark.skipif(platform.machine() != "x86_64", reason="needs a compiler that makes x86-64 code")
 
 
 def installed(*names):
